@@ -1,0 +1,62 @@
+"""What a harness tells a hook, and what the hook answers, in terms common to all harnesses."""
+
+from __future__ import annotations
+
+START = "start"
+PROMPT = "prompt"
+TOOL = "tool"
+STOP = "stop"
+BEFORE_COMPACTION = "before-compaction"
+AFTER_COMPACTION = "after-compaction"
+SUBAGENT = "subagent"
+END = "end"
+
+
+class Event:
+    """One moment in a session. All of its text is unmasked, and is never written anywhere."""
+
+    def __init__(
+        self,
+        moment: str,
+        *,
+        session: str,
+        cwd: str,
+        transcript: str = "",
+        agent: str = "",
+        resumed: bool = False,
+        prompt: str = "",
+        reply: str = "",
+        command: str = "",
+        read: tuple[str, ...] = (),
+        edited: tuple[str, ...] = (),
+        written: str = "",
+        replay_key: str = "",
+    ) -> None:
+        self.moment = moment
+        self.session = session
+        self.cwd = cwd
+        self.transcript = transcript
+        #: The subagent that the event belongs to, whose context is not the session's.
+        self.agent = agent
+        #: START: the context still holds what was injected earlier (a resume or a fork).
+        self.resumed = resumed
+        #: PROMPT: the person's words. Empty if a program wrote the prompt.
+        self.prompt = prompt
+        #: STOP: the agent's last message, where the transcript may not hold it yet.
+        self.reply = reply
+        #: TOOL: the shell command, the files opened and changed, and the text put into them.
+        self.command = command
+        self.read = read
+        self.edited = edited
+        self.written = written
+        #: AFTER_COMPACTION, where the harness does not save injected text and so asks before
+        #: each request: names the compaction. One key always gets the same bytes back.
+        self.replay_key = replay_key
+
+
+class Reply:
+    """`context` is for the model (the summariser, before compaction); `notice` for the person."""
+
+    def __init__(self, context: str = "", notice: str = "") -> None:
+        self.context = context
+        self.notice = notice

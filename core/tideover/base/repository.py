@@ -1,0 +1,70 @@
+"""Finding the repository that a folder belongs to, without starting git."""
+
+from __future__ import annotations
+
+import os
+
+from tideover.base.digests import digest
+from tideover.base.home import home
+
+
+class Repository:
+    """A git work tree, or a plain folder outside git."""
+
+    def __init__(self, root: str, git_dir: str = "", common_dir: str = "") -> None:
+        self.root = root
+        #: This work tree's git directory, and the one that all work trees share.
+        self.git_dir = git_dir
+        self.common_dir = common_dir
+        #: Holds the store, the repository's settings and the state of its sessions.
+        self.folder = (
+            os.path.join(common_dir, "tideover")
+            if common_dir
+            else home("folders", digest(os.path.normcase(root)))
+        )
+
+    def branch(self) -> str:
+        """Return the branch that is checked out; empty outside git or with a detached HEAD."""
+        if not self.git_dir:
+            return ""
+        head = _first_line(os.path.join(self.git_dir, "HEAD"))
+        name = head.removeprefix("ref: refs/heads/")
+        # A reftable repository keeps the placeholder ".invalid" here.
+        return "" if name in (head, ".invalid") else name
+
+    def relative(self, path: str, cwd: str = "") -> str:
+        """Return `path` from the root, with forward slashes; empty if it lies outside."""
+        if "\0" in path:
+            return ""
+        full = os.path.realpath(os.path.join(cwd or self.root, path))
+        inside = os.path.join(self.root, "")
+        if not os.path.normcase(full).startswith(os.path.normcase(inside)):
+            return ""
+        return full[len(inside) :].replace(os.sep, "/")
+
+
+def find(path: str | os.PathLike[str]) -> Repository:
+    """Return the repository that holds `path`, or else `path` itself as a plain folder."""
+    start = folder = os.path.realpath(path)
+    while True:
+        if git_dir := _git_dir(folder):
+            common = _first_line(os.path.join(git_dir, "commondir"))
+            return Repository(folder, git_dir, os.path.realpath(os.path.join(git_dir, common)))
+        folder, name = os.path.split(folder)
+        if not name:
+            return Repository(start)
+
+
+def _git_dir(folder: str) -> str:
+    path = os.path.join(folder, ".git")
+    if os.path.isfile(path):  # a linked work tree or a submodule
+        path = os.path.realpath(os.path.join(folder, _first_line(path).removeprefix("gitdir: ")))
+    return path if os.path.isfile(os.path.join(path, "HEAD")) else ""
+
+
+def _first_line(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.readline(8192)).strip()
+    except OSError:
+        return ""

@@ -1,0 +1,1 @@
+"""One adapter for each harness. An adapter only translates; `lifecycle` decides."""
