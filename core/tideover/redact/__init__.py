@@ -1,0 +1,1 @@
+"""Masking secrets and personal data, before anything is written."""

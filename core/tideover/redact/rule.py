@@ -1,0 +1,71 @@
+"""One way in which a secret or a piece of personal data shows itself."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+#: Start, end and kind of a value.
+Span = tuple[int, int, str]
+Reader = Callable[[re.Match[str], str], Iterable[Span]]
+
+
+class Pattern:
+    """A regular expression that is compiled on first use, since most texts need few of them."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._compiled: re.Pattern[str] | None = None
+
+    def __call__(self) -> re.Pattern[str]:
+        if self._compiled is None:
+            self._compiled = re.compile(self._source)
+        return self._compiled
+
+
+def fold(text: str) -> str:
+    """Return `text` in lower case, with every character where it was."""
+    return text.replace("İ", "i").lower()  # the one letter that grows when it is lowered
+
+
+class Rule:
+    """A pattern, and the judgement of what its matches hold.
+
+    The pattern runs on the folded text, unless it is `cased`. Each match contains one of `cues`,
+    so that a text without them is passed over. `read` gets each match with the original text,
+    and yields the values in or near it. It must look at a bounded stretch, or only at the match.
+
+    `examples` mark the value as «value», and `near_misses` must come through unchanged. In both,
+    ‹a20› stands for 20 random characters, so that no token-shaped text is in the source.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        pattern: str,
+        read: Reader,
+        *,
+        cues: Iterable[str] = (),
+        cased: bool = False,
+        examples: tuple[str, ...],
+        near_misses: tuple[str, ...],
+    ) -> None:
+        self.name = name
+        self.examples = examples
+        self.near_misses = near_misses
+        self._pattern = Pattern(pattern)
+        self._read = read
+        self._cues = tuple(cues)
+        self._cased = cased
+
+    def is_cued(self, folded: str) -> bool:
+        return not self._cues or any(map(folded.__contains__, self._cues))
+
+    def find(self, text: str, folded: str) -> Iterator[Span]:
+        for match in self._pattern().finditer(text if self._cased else folded):
+            yield from self._read(match, text)
+
+
+def whole(kind: str) -> Reader:
+    """Return a reader for which the match is the value, or its last group if it has any."""
+    return lambda match, _: [(*match.span(match.lastindex or 0), kind)]
