@@ -1,0 +1,90 @@
+"""Gemini CLI's hook input and output."""
+
+from __future__ import annotations
+
+from tideover.base import events, quickjson
+from tideover.base.digests import digest
+from tideover.base.events import Event, Reply
+from tideover.harnesses.envelope import wrap
+from tideover.harnesses.fields import paths, table, tables, text
+from tideover.harnesses.gemini.speech import ACKNOWLEDGEMENT, spoken
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from tideover.harnesses.fields import Json
+
+# With nothing on stdout, Gemini CLI parses stderr instead.
+SILENCE = "{}"
+EDITORS = ("write_file", "replace")
+
+# SessionStart is not waited for, so the start package goes out with the first prompt.
+_MOMENTS = {
+    "BeforeAgent": events.PROMPT,
+    "AfterTool": events.TOOL,
+    "AfterAgent": events.STOP,
+    "PreCompress": events.BEFORE_COMPACTION,
+    "BeforeModel": events.AFTER_COMPACTION,
+    "SessionEnd": events.END,
+}
+_ROUTES = {events.PROMPT: "BeforeAgent", events.TOOL: "AfterTool"}
+
+
+class _Event(Event):
+    #: After compression: the first message of the request, which holds the summary.
+    summary = ""
+
+
+def parse(payload: Json, environ: Mapping[str, str]) -> Event | None:
+    name, session = text(payload, "hook_event_name"), text(payload, "session_id")
+    cwd = text(payload, "cwd") or environ.get("GEMINI_PROJECT_DIR", "")
+    if name not in _MOMENTS or not session or not cwd:
+        return None
+    event = _Event(
+        _MOMENTS[name], session=session, cwd=cwd, transcript=text(payload, "transcript_path")
+    )
+    if name == "BeforeModel":
+        event.summary = _summary(tables(table(payload, "llm_request"), "messages"))
+        if not event.summary:
+            return None
+        event.replay_key = digest(event.summary)
+    elif name == "PreCompress" and text(payload, "trigger") != "manual":
+        return None  # "auto" comes before every request, whether or not it compresses
+    elif name == "BeforeAgent":
+        event.prompt = spoken(text(payload, "prompt"))
+    elif name == "AfterTool":
+        _describe_tool(event, text(payload, "tool_name"), table(payload, "tool_input"))
+    return event
+
+
+def render(event: Event, reply: Reply) -> str:
+    if isinstance(event, _Event) and event.summary and reply.context:
+        # Messages are matched by position. Echoing the others would drop their signatures.
+        first = {"role": "user", "content": f"{event.summary}\n\n{reply.context}"}
+        request = {"hookEventName": "BeforeModel", "llm_request": {"messages": [first]}}
+        return quickjson.dumps({"hookSpecificOutput": request})
+    return wrap(_ROUTES.get(event.moment, ""), reply.context, reply.notice) or SILENCE
+
+
+def fits(text: str) -> bool:
+    return True
+
+
+def _summary(messages: list[Json]) -> str:
+    """Return the first message if the history has been compressed, which no event tells."""
+    compressed = any(
+        message.get("role") == "model" and message.get("content") == ACKNOWLEDGEMENT
+        for message in messages
+    )
+    return text(messages[0], "content") if compressed and messages[0].get("role") == "user" else ""
+
+
+def _describe_tool(event: Event, tool: str, arguments: Json) -> None:
+    if tool == "run_shell_command":
+        event.command = text(arguments, "command")
+    elif tool == "read_file":
+        event.read = paths(arguments, "file_path", "absolute_path")
+    elif tool in EDITORS:
+        event.edited = paths(arguments, "file_path")
+        event.written = text(arguments, "new_string", "content")

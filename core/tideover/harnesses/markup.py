@@ -1,0 +1,45 @@
+"""Taking out the tagged blocks that programs add to what a person or an agent said."""
+
+from __future__ import annotations
+
+_OUR_FRAMES = (
+    ("<tideover-memory>", "</tideover-memory>"),
+    ("&lt;tideover-memory&gt;", "&lt;/tideover-memory&gt;"),
+)
+
+
+def without(text: str, tags: tuple[str, ...] = ()) -> str:
+    """Return the text without Tideover's own packages and the blocks that have these tags.
+
+    A tag that is never closed, or that stands in backticks, is somebody's talk about the tag.
+    """
+    if "tideover-memory" in text:
+        for opening, closing in _OUR_FRAMES:
+            text = _cut(text, opening, closing)
+            # A harness that shortens long context may have cut the closing line off.
+            text = f"\n{text}".partition(f"\n{opening}\n")[0]
+    if "</" in text:
+        for tag in tags:
+            if (closing := f"</{tag}>") in text:
+                text = _cut(_cut(text, f"<{tag}>", closing), f"<{tag} ", closing)
+    return text.strip()
+
+
+def inside(text: str, tag: str) -> str:
+    """Return the content of the first block with this tag."""
+    content, closed, _ = text.partition(f"<{tag}>")[2].partition(f"</{tag}>")
+    return content.strip() if closed else ""
+
+
+def _cut(text: str, opening: str, closing: str) -> str:
+    kept = []
+    position = searched = 0
+    while (start := text.find(opening, searched)) >= 0:
+        if text[start - 1 : start] == "`":
+            searched = start + 1
+            continue
+        if (end := text.find(closing, start)) < 0:
+            break
+        kept.append(text[position:start])
+        position = searched = end + len(closing)
+    return "".join(kept) + text[position:]
