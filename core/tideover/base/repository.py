@@ -16,12 +16,14 @@ class Repository:
         #: This work tree's git directory, and the one that all work trees share.
         self.git_dir = git_dir
         self.common_dir = common_dir
-        #: Holds the store, the repository's settings and the state of its sessions.
+        #: Holds the store and the repository's settings.
         self.folder = (
             os.path.join(common_dir, "tideover")
             if common_dir
             else home("folders", digest(os.path.normcase(root)))
         )
+        #: Holds what hooks jot down. It is elsewhere so that it works when `folder` does not.
+        self.state = home("state", digest(self.folder))
 
     def branch(self) -> str:
         """Return the branch that is checked out; empty outside git or with a detached HEAD."""

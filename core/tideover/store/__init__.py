@@ -1,0 +1,1 @@
+"""One SQLite file for each repository. Callers mask text before it gets here."""

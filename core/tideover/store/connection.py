@@ -1,0 +1,180 @@
+"""An open store, and the quick way for a hook to open one."""
+
+from __future__ import annotations
+
+import os
+
+import apsw
+
+from tideover.base.errors import SetupError
+from tideover.base.home import home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping, Sequence
+    from typing import Any
+
+    Values = Sequence[Any] | Mapping[str, Any]
+
+FORMAT = 1
+FILE_NAME = "memory.db"
+_READ_WAIT_MS = 1000
+
+
+class DamagedStoreError(SetupError):
+    """The file is no longer a sound store."""
+
+
+class Store:
+    def __init__(self, db: apsw.Connection, folder: str) -> None:
+        self.db = db
+        self.folder = folder
+        #: Set inside `writing`: who makes the changes, and the name by which they are undone.
+        self.actor = ""
+        self.operation = ""
+
+    def rows(self, sql: str, values: Values = ()) -> list[Any]:
+        return self.db.execute(sql, values).fetchall()
+
+    def column(self, sql: str, values: Values = ()) -> list[Any]:
+        return [row[0] for row in self.db.execute(sql, values)]
+
+    def value(self, sql: str, values: Values = ()) -> Any:
+        """Return the first column of the first row, or None."""
+        rows = self.rows(sql, values)
+        return rows[0][0] if rows else None
+
+    def run(self, sql: str, values: Values = ()) -> int:
+        """Run a statement and return how many rows it changed."""
+        self.rows(sql, values)
+        return self.db.changes()
+
+    def run_many(self, sql: str, rows: Iterable[Values]) -> None:
+        self.db.executemany(sql, rows)
+
+    def meta(self, key: str) -> Any:
+        return self.value("SELECT value FROM meta WHERE key = ?", (key,))
+
+    def set_meta(self, key: str, value: str | bytes | float | None) -> None:
+        self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
+
+    def writing(self, actor: str = "", operation: str = "") -> _Transaction:
+        """Return a `with` block that is written whole or not at all. An inner one joins it.
+
+        `actor` is a session's id, or "user", "upkeep", "vault" or "server".
+        """
+        return _Transaction(self, actor, operation)
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Store:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+class _Transaction:
+    def __init__(self, store: Store, actor: str, operation: str) -> None:
+        self._store = store
+        self._actor = actor
+        self._operation = operation
+
+    def __enter__(self) -> None:
+        store = self._store
+        self._outermost = not store.db.in_transaction
+        if self._outermost:
+            store.run("BEGIN IMMEDIATE")
+            store.actor = self._actor
+            store.operation = self._operation or os.urandom(6).hex()
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        store = self._store
+        if not self._outermost:
+            return
+        store.actor = store.operation = ""
+        try:
+            if error is None:
+                store.run("COMMIT")
+        finally:
+            if store.db.in_transaction:
+                store.run("ROLLBACK")
+
+
+def user_folder() -> str:
+    """Return the folder of the store that holds the user's own rules for all repositories."""
+    return home("user")
+
+
+def open_for_reading(folder: str) -> Store | None:
+    """Open a store without creating it or taking a write lock. None if there is none yet."""
+    path = os.path.join(folder, FILE_NAME)
+    if not os.path.exists(path):
+        return None
+    try:
+        try:
+            store = _connect(folder, path)
+        except (apsw.CantOpenError, apsw.ReadOnlyError):
+            # A read-only folder has no room for the WAL's index, nor can anyone be writing there.
+            escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+            store = _connect(folder, f"file:{escaped}?immutable=1")
+        version = format_of(store)
+    except apsw.Error as error:
+        raise explain(error, folder) from error
+    if version < FORMAT:
+        from tideover.store.opening import open_for_writing
+
+        store.close()
+        return open_for_writing(folder)
+    return store
+
+
+def _connect(folder: str, name: str) -> Store:
+    db = apsw.Connection(name, flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
+    db.set_busy_timeout(_READ_WAIT_MS)
+    db.pragma("user_version")  # the file is not touched until something is read
+    return Store(db, folder)
+
+
+def format_of(store: Store) -> int:
+    """Return the store's format. One that this release cannot read is closed and refused."""
+    version: int = store.db.pragma("user_version")
+    if 0 < version <= FORMAT:
+        return version
+    store.close()
+    if version > FORMAT:
+        raise SetupError(
+            f"{os.path.join(store.folder, FILE_NAME)} has store format {version}, and this "
+            f"Tideover reads up to {FORMAT}. The file was not changed.",
+            remedy="Upgrade Tideover.",
+        )
+    raise _damaged(store.folder)  # a store gets its name only once it has a format
+
+
+def explain(error: BaseException, folder: str) -> BaseException:
+    """Return the fault behind an SQLite error, with its remedy. Any other error is itself."""
+    path = os.path.join(folder, FILE_NAME)
+    if isinstance(error, apsw.CorruptError | apsw.NotADBError):
+        return _damaged(folder)
+    if isinstance(error, apsw.BusyError | apsw.LockedError):
+        return SetupError(
+            f"{path} is locked by another program.", remedy="Close the program that has it open."
+        )
+    if isinstance(error, apsw.ReadOnlyError | apsw.CantOpenError | apsw.PermissionsError):
+        return SetupError(
+            f"{path} is read-only or cannot be opened.",
+            remedy="Give your user read and write access to the file and its folder.",
+        )
+    if isinstance(error, apsw.FullError | apsw.IOError):
+        return SetupError(
+            f"{path} cannot be written: the disk is full or failing.", remedy="Free some space."
+        )
+    return error
+
+
+def _damaged(folder: str) -> DamagedStoreError:
+    return DamagedStoreError(
+        f"{os.path.join(folder, FILE_NAME)} is damaged.",
+        remedy="Run `tideover doctor --fix`, which sets it aside and restores the backup copy.",
+    )

@@ -1,0 +1,68 @@
+"""The journal: the masked prose of each turn."""
+
+from collections.abc import Sequence
+
+from tideover.base import quickjson
+from tideover.base.turns import Turn
+from tideover.store import index
+from tideover.store.connection import Store
+
+_COLUMNS = "n, role, text, form, key, at, question, options"
+
+
+def number_of(store: Store, session: str, key: str) -> int | None:
+    """Return the journal's number for a turn, if that turn has been captured."""
+    n: int | None = store.value("SELECT n FROM turns WHERE session = ? AND key = ?", (session, key))
+    return n
+
+
+def add(store: Store, session: str, turn: Turn, *, keep_text: bool) -> int:
+    n: int = store.value(
+        "INSERT INTO turns (session, key, role, form, at) VALUES (?, ?, ?, ?, ?) RETURNING n",
+        (session, turn.key, turn.role, turn.form, turn.at),
+    )
+    if keep_text:
+        sql = "UPDATE turns SET text = ?, question = ?, options = ? WHERE n = ?"
+        store.run(sql, (turn.text, turn.question, quickjson.dumps(turn.options), n))
+        index.put_turn(store, n, turn.text)
+    return n
+
+
+def rewrite(store: Store, n: int, text: str | None) -> None:
+    """Replace a turn's text with less of it, or with none."""
+    if (old := store.value("SELECT text FROM turns WHERE n = ?", (n,))) is not None:
+        index.drop_turn(store, n, old)
+    sql = "UPDATE turns SET text = ?, question = '', options = '[]', thinned = 1 WHERE n = ?"
+    store.run(sql, (text, n))
+    if text is not None:
+        index.put_turn(store, n, text)
+
+
+def erase(store: Store, session: str, numbers: Sequence[int]) -> None:
+    """Remove the text of some turns, and what was quoted from them."""
+    for n in numbers:
+        rewrite(store, n, None)
+        store.run("DELETE FROM quotes WHERE session = ? AND turn = ?", (session, n))
+        store.run("UPDATE sessions SET goal = '' WHERE id = ? AND goal_turn = ?", (session, n))
+        store.run("UPDATE sessions SET state = '' WHERE id = ? AND state_turn = ?", (session, n))
+
+
+def latest(store: Store, session: str, count: int) -> dict[int, Turn]:
+    """Return a session's last turns by their numbers, oldest first."""
+    return dict(reversed(select(store, "session = ? ORDER BY n DESC LIMIT ?", (session, count))))
+
+
+def around(store: Store, n: int, reach: int) -> dict[int, Turn]:
+    """Return a turn with its neighbours in the same session, oldest first."""
+    same = "session = (SELECT session FROM turns WHERE n = ?1)"
+    before = select(store, f"{same} AND n < ?1 ORDER BY n DESC LIMIT ?2", (n, reach))
+    after = select(store, f"{same} AND n >= ?1 ORDER BY n LIMIT ?2 + 1", (n, reach))
+    return dict([*reversed(before), *after])
+
+
+def select(store: Store, condition: str, values: Sequence[object]) -> list[tuple[int, Turn]]:
+    sql = f"SELECT {_COLUMNS} FROM turns WHERE text NOTNULL AND {condition}"
+    return [
+        (n, Turn._make([*plain, tuple(quickjson.loads(options))]))
+        for n, *plain, options in store.rows(sql, values)
+    ]

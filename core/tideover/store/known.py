@@ -1,0 +1,27 @@
+"""The repositories that Tideover has been used in on this machine."""
+
+import os
+
+from tideover.base import files
+from tideover.base.home import home
+from tideover.base.repository import Repository, find
+
+
+def register(repository: Repository) -> None:
+    # The main work tree outlives the linked ones.
+    main, name = os.path.split(repository.common_dir)
+    root = os.fsencode(main if name == ".git" else repository.root)
+    path = os.path.join(repository.state, "root")
+    if files.read_if_present(path) != root:
+        files.write_atomically(path, root, sync=False)
+
+
+def repositories() -> list[Repository]:
+    """Return those that still have a store where it was last seen."""
+    found = []
+    for name in os.listdir(home("state")) if os.path.isdir(home("state")) else []:
+        if root := files.read_if_present(home("state", name, "root")):
+            repository = find(os.fsdecode(root))
+            if repository.state == home("state", name) and os.path.isdir(repository.folder):
+                found.append(repository)
+    return sorted(found, key=lambda repository: repository.root)

@@ -1,0 +1,142 @@
+"""Opening a store to write: creating, migrating and, if it is damaged, restoring it."""
+
+import os
+import sys
+import time
+
+import apsw
+
+from tideover.base import faults, files
+from tideover.base.errors import SetupError
+from tideover.base.locks import Lock
+from tideover.store import backups, connection, schema
+from tideover.store.connection import FILE_NAME, DamagedStoreError, Store
+
+WRITE_WAIT_SECONDS = 20
+_SIDE_FILES = ("", "-wal", "-shm", "-journal")
+# WAL needs memory shared between processes, which these file systems do not give.
+_SHARED_MOUNTS = ("nfs", "cifs", "smb", "9p", "drvfs", "virtiofs", "vboxsf", "fuse.", "fakeowner")
+
+
+def open_for_writing(folder: str) -> Store:
+    if not os.path.exists(os.path.join(folder, FILE_NAME)):
+        with _lock(folder):
+            _create(folder)
+    try:
+        return _open(folder)
+    except DamagedStoreError:
+        recover(folder)
+        return _open(folder)
+
+
+def recover(folder: str) -> None:
+    """If the store is damaged, set it aside and put the newest sound backup in its place."""
+    path = os.path.join(folder, FILE_NAME)
+    with _lock(folder):
+        if backups.is_sound(path):
+            return  # another process got here first
+        copy = next(filter(backups.is_sound, backups.copies(folder)), None)
+        aside = f"{path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
+        # The damaged file keeps its name until the last step, so a kill here is retried.
+        if os.path.exists(path):
+            backups.copy_file(path, aside)
+        for suffix in _SIDE_FILES[1:]:
+            if os.path.exists(path + suffix):
+                os.replace(path + suffix, aside + suffix)
+        if copy:
+            backups.copy_file(copy, path)
+        else:
+            os.replace(_build(folder), path)
+    outcome = "restored from its backup copy" if copy else "started anew, as no backup was sound"
+    notice = SetupError(
+        f"{path} was damaged. It was set aside as {aside}, and the store was {outcome}.",
+        remedy="Run `tideover backfill` to read past sessions again, then delete the damaged file.",
+    )
+    faults.record("recovery", notice, folder)
+
+
+def damaged_files(folder: str) -> list[str]:
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    return sorted(os.path.join(folder, n) for n in names if n.startswith(f"{FILE_NAME}.damaged-"))
+
+
+def _lock(folder: str) -> Lock:
+    return Lock(os.path.join(folder, "store.lock"), WRITE_WAIT_SECONDS)
+
+
+def _create(folder: str) -> None:
+    path = os.path.join(folder, FILE_NAME)
+    if not os.path.exists(path):
+        for suffix in _SIDE_FILES[1:]:  # a deleted store's log would be replayed into the new one
+            files.remove_if_present(path + suffix)
+        backups.start_series(folder)
+        os.replace(_build(folder), path)
+
+
+def _build(folder: str) -> str:
+    """Return the path of a complete, empty store, ready to be moved into place."""
+    draft = os.path.join(folder, FILE_NAME + ".new")
+    for suffix in _SIDE_FILES:
+        files.remove_if_present(draft + suffix)
+    os.close(files.open_private(draft, os.O_WRONLY))
+    try:
+        with Store(apsw.Connection(draft), folder) as store:
+            store.db.pragma("auto_vacuum", "incremental")
+            _migrate(store)
+            store.set_meta("key", os.urandom(32))
+            _set_journal_mode(store)
+    except apsw.Error as error:
+        raise connection.explain(error, folder) from error
+    return draft
+
+
+def _open(folder: str) -> Store:
+    try:
+        db = apsw.Connection(os.path.join(folder, FILE_NAME), flags=apsw.SQLITE_OPEN_READWRITE)
+        store = Store(db, folder)
+        try:
+            db.set_busy_timeout(WRITE_WAIT_SECONDS * 1000)
+            if connection.format_of(store) < connection.FORMAT:
+                backups.make(store)
+                _migrate(store)
+            _set_journal_mode(store)
+            db.pragma("secure_delete", "fast")
+            db.pragma("journal_size_limit", 4 * 1024 * 1024)
+            db.pragma("temp_store", "memory")
+        except BaseException:
+            store.close()
+            raise
+    except apsw.Error as error:
+        raise connection.explain(error, folder) from error
+    return store
+
+
+def _migrate(store: Store) -> None:
+    with store.writing():
+        for step in schema.MIGRATIONS[store.db.pragma("user_version") :]:
+            store.run(step)
+        store.db.pragma("user_version", len(schema.MIGRATIONS))
+
+
+def _set_journal_mode(store: Store) -> None:
+    mode = "delete" if is_on_shared_mount(store.folder) else "wal"
+    try:
+        if store.db.pragma("journal_mode") != mode:
+            store.db.pragma("journal_mode", mode)
+    except apsw.BusyError:
+        return  # it can be changed only when nobody else has the file open
+    if mode == "wal":
+        store.db.pragma("synchronous", "normal")
+
+
+def is_on_shared_mount(folder: str, mounts: str = "/proc/self/mounts") -> bool:
+    """Tell whether a folder is on a network, WSL or container mount, as far as can be seen."""
+    if sys.platform == "win32":
+        return os.path.realpath(folder).startswith("\\\\")
+    longest, kind = "", ""
+    for line in os.fsdecode(files.read_if_present(mounts) or b"").splitlines():
+        _, point, system, *_ = line.split(" ")
+        point = os.path.join(point.replace("\\040", " "), "")
+        if os.path.join(folder, "").startswith(point) and len(point) >= len(longest):
+            longest, kind = point, system
+    return kind.startswith(_SHARED_MOUNTS)

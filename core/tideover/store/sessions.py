@@ -1,0 +1,99 @@
+"""What is known of each session besides its turns: its goal, state, checklist and files."""
+
+from __future__ import annotations
+
+from tideover.store.connection import Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from tideover.base.turns import Todo
+    from tideover.store.connection import Values
+
+
+class Session:
+    def __init__(
+        self,
+        id: str,
+        harness: str,
+        root: str,
+        branch: str,
+        started_at: float,
+        active_at: float,
+        goal: str,
+        state: str,
+        memo: str,
+    ) -> None:
+        #: The harness's own id.
+        self.id = id
+        self.harness = harness
+        #: The work tree that it ran in.
+        self.root = root
+        self.branch = branch
+        self.started_at = started_at
+        self.active_at = active_at
+        self.goal = goal
+        self.state = state
+        #: A hand-over note, left on purpose for whoever comes next.
+        self.memo = memo
+
+
+def select(store: Store, condition: str, values: Values = ()) -> list[Session]:
+    columns = "id, harness, root, branch, started_at, active_at, goal, state, memo"
+    rows = store.rows(f"SELECT {columns} FROM sessions WHERE {condition}", values)
+    return [Session(*row) for row in rows]
+
+
+def get(store: Store, session: str) -> Session | None:
+    return next(iter(select(store, "id = ?", (session,))), None)
+
+
+def note_active(
+    store: Store, session: str, harness: str, *, root: str, branch: str, first: float, last: float
+) -> None:
+    store.run(
+        "INSERT INTO sessions (id, harness, root, branch, started_at, active_at)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET root = ?3,"
+        " branch = iif(?4 = '', branch, ?4),"
+        " started_at = min(started_at, ?5), active_at = max(active_at, ?6)",
+        (session, harness, root, branch, first, last),
+    )
+
+
+def set_goal(store: Store, session: str, goal: str, turn: int) -> None:
+    store.run("UPDATE sessions SET goal = ?, goal_turn = ? WHERE id = ?", (goal, turn, session))
+
+
+def set_state(store: Store, session: str, state: str, turn: int) -> None:
+    store.run("UPDATE sessions SET state = ?, state_turn = ? WHERE id = ?", (state, turn, session))
+
+
+def update_todos(store: Store, session: str, todos: Iterable[Todo], *, replace: bool) -> None:
+    if replace:
+        store.run("DELETE FROM todos WHERE session = ?", (session,))
+    store.run_many(
+        "INSERT INTO todos VALUES (?1, ?2, ?3, ?4)"
+        " ON CONFLICT DO UPDATE SET text = iif(?3 = '', text, ?3), done = ?4",
+        [(session, *todo) for todo in todos],
+    )
+
+
+def open_todos(store: Store, session: str) -> list[str]:
+    sql = "SELECT text FROM todos WHERE session = ? AND NOT done AND text != '' ORDER BY rowid"
+    return store.column(sql, (session,))
+
+
+def touch_files(store: Store, session: str, paths: Iterable[str], edited: bool, at: float) -> None:
+    # Replacing the row moves it to the end, which orders files that were touched at one time.
+    store.run_many(
+        "REPLACE INTO touched_files VALUES (?1, ?2, max(?3, coalesce("
+        "(SELECT edited FROM touched_files WHERE session = ?1 AND path = ?2), 0)), ?4)",
+        [(session, path, edited, at) for path in paths],
+    )
+
+
+def files_in_hand(store: Store, session: str, limit: int) -> list[str]:
+    """Return the files that a session edited, then those that it read, the latest first."""
+    sql = "SELECT path FROM touched_files WHERE session = ? ORDER BY edited DESC, rowid DESC"
+    return store.column(f"{sql} LIMIT ?", (session, limit))
