@@ -8,6 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from tideover.harnesses.configuring.setup import Setup
     from tideover.harnesses.protocol import Events, Transcript
 
 NAMES = ("claude", "codex", "gemini")
@@ -25,8 +26,9 @@ def transcript(name: str) -> Transcript:
     return module
 
 
-def setup(name: str) -> Any:
-    return _load(name, "setup")
+def setup(name: str) -> Setup:
+    found: Setup = _load(name, "setup").SETUP
+    return found
 
 
 def recognise(path: str) -> str:

@@ -1,0 +1,189 @@
+"""Reading Claude Code's session files."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from tideover.base.turns import Batch, Form, Role
+from tideover.harnesses import files
+from tideover.harnesses.claude.events import EDITORS
+from tideover.harnesses.claude.speech import spoken
+from tideover.harnesses.fields import paths, strings, table, tables, text
+from tideover.harnesses.files import Json
+from tideover.harnesses.reader import Reader, prose
+
+_BOOKKEEPING = frozenset(
+    (
+        *("summary", "progress", "queue-operation", "last-prompt", "mode", "permission-mode"),
+        *("file-history-snapshot", "custom-title", "ai-title", "agent-name", "pr-link", "tag"),
+    )
+)
+_SUMMARY_OPENING = "This session is being continued from a previous conversation"
+_SUMMARY_CLOSINGS = (
+    "\nIf you need specific details from before compaction",
+    "\nPlease continue the conversation from where",
+    "\nContinue the conversation from where",
+    "\nRecent messages are preserved",
+)
+_REFUSAL_OPENING = "The user doesn't want to proceed with this tool use."
+_PLAN_OPENING = "Implement the following plan:"
+
+
+def recognises(head: bytes) -> bool:
+    for record in files.head_records(head):
+        kind = text(record, "type")
+        if kind in ("user", "assistant") and table(record, "message"):
+            return True
+        if kind in _BOOKKEEPING and text(record, "sessionId", "leafUuid", "messageId"):
+            return True
+    return b'"parentUuid"' in head[:100]  # a first record longer than the head
+
+
+def read(path: str, cursor: str = "") -> Iterator[Batch]:
+    return _Reader(path).batches(cursor)
+
+
+def find(roots: Sequence[str]) -> Iterator[str]:
+    folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+    for path in files.matching(folder, "projects/*/*.jsonl"):
+        is_subagent = os.path.basename(path).startswith("agent-")
+        if not is_subagent and files.within(files.first(path, lambda r: text(r, "cwd")), roots):
+            yield path
+
+
+class _Reader(Reader):
+    def session_of(self, record: Json) -> str:
+        return text(record, "sessionId") if "message" in record else ""
+
+    def is_prompt(self, record: Json) -> bool:
+        return record.get("type") == "user" and bool(prose(table(record, "message").get("content")))
+
+    def take(self, record: Json) -> None:
+        kind = text(record, "type")
+        if kind in _BOOKKEEPING:
+            return
+        self.session = self.session or text(record, "sessionId")
+        self.cwd = text(record, "cwd") or self.cwd
+        if branch := text(record, "gitBranch"):
+            self.branch = "" if branch == "HEAD" else branch
+        if kind == "assistant":
+            self._take_reply(record)
+        elif kind == "user":
+            self._take_user(record)
+        elif kind == "attachment":
+            self._take_attachment(record)
+        elif kind == "system":
+            if record.get("subtype") == "compact_boundary" and not record.get("isSidechain"):
+                self.compacted(record.get("timestamp"))
+        elif not kind.startswith("api-request"):
+            self.skip("unknown")
+
+    def _add(self, record: Json, role: Role, words: str, form: Form, anchor: str = "") -> None:
+        # Nothing in a subagent's conversation was written by the person, or to them.
+        form = "brief" if record.get("isSidechain") else form
+        name, when = text(record, "uuid"), record.get("timestamp")
+        self.say(role, words, form, name=name, when=when, anchor=anchor)
+
+    def _take_reply(self, record: Json) -> None:
+        message = table(record, "message")
+        if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
+            return
+        self._add(record, "assistant", prose(message.get("content")), "prose")
+        for block in tables(message, "content"):
+            tool, arguments = text(block, "name"), table(block, "input")
+            if tool in EDITORS:
+                self.touched(edited=paths(arguments, "file_path", "notebook_path"))
+            elif record.get("isSidechain"):
+                continue
+            elif tool == "Read":
+                self.touched(read=paths(arguments, "file_path"))
+            elif tool == "TodoWrite" and isinstance(arguments.get("todos"), list):
+                self.checklist(tables(arguments, "todos"), "content")
+
+    def _take_user(self, record: Json) -> None:
+        message = table(record, "message")
+        results = [b for b in tables(message, "content") if b.get("type") == "tool_result"]
+        if results or "toolUseResult" in record:
+            self._add(record, "user", _refusal(record, results), "refusal")
+            if not record.get("isSidechain"):
+                self._take_result(record, table(record, "toolUseResult"))
+            return
+        words = prose(message.get("content"))
+        if record.get("isCompactSummary") or words.startswith(_SUMMARY_OPENING):
+            self._add(record, "assistant", _summary(words), "summary")
+        elif _is_from_a_program(record) or not (words := spoken(words)):
+            return
+        elif words.startswith(_PLAN_OPENING):  # approved with "clear context"
+            plan = text(record, "planContent") or words.removeprefix(_PLAN_OPENING)
+            self._add(record, "assistant", _summary(plan), "plan")
+        else:
+            self._take_prompt(record, words)
+
+    def _take_prompt(self, record: Json, words: str) -> None:
+        """A prompt with the same parent as an earlier one replaces it: the person has rewound."""
+        parent = "" if record.get("isSidechain") else text(record, "parentUuid")
+        if self.key(text(record, "uuid"), "user", words) not in self.trail:
+            self.withdraw(self.trail.cut(self.trail.at(parent)))
+            self._add(record, "user", words, "prose", anchor=parent)
+
+    def _take_attachment(self, record: Json) -> None:
+        queued = table(record, "attachment")
+        typed = queued.get("type") == "queued_command" and not _is_from_a_program(queued)
+        if typed and queued.get("commandMode", "prompt") == "prompt":
+            self._add(record, "user", spoken(prose(queued.get("prompt"))), "prose")
+
+    def _take_result(self, record: Json, result: Json) -> None:
+        """Read the results of Claude Code's own tools, by fields that others' do not have."""
+        if "answers" in result:
+            self._take_answers(record, result)
+        elif "plan" in result:
+            self._add(record, "assistant", text(result, "plan"), "plan")
+        elif "newTodos" in result:
+            self.checklist(tables(result, "newTodos"), "content")
+        elif (task := table(result, "task")) and text(task, "id") and text(task, "subject"):
+            self.todo(task["id"], task["subject"], text(task, "status"))
+        elif (change := table(result, "statusChange")) and text(result, "taskId"):
+            self.todo(result["taskId"], "", text(change, "to"))
+
+    def _take_answers(self, record: Json, result: Json) -> None:
+        offered = {
+            text(asked, "question"): [text(option, "label") for option in tables(asked, "options")]
+            for asked in tables(result, "questions")
+        }
+        answers, name = table(result, "answers"), text(record, "uuid")
+        for number, question in enumerate(answers):
+            self.say(
+                "user",
+                text(answers, question) or ", ".join(strings(answers, question)),
+                "answer",
+                name=name and f"{name}/{number}",
+                when=record.get("timestamp"),
+                question=question,
+                options=offered.get(question, ()),
+            )
+
+
+def _is_from_a_program(record: Json) -> bool:
+    return bool(record.get("isMeta")) or text(table(record, "origin"), "kind") not in ("", "human")
+
+
+def _refusal(record: Json, results: list[Json]) -> str:
+    """Return the reason that the person gave for refusing a tool call."""
+    if feedback := text(record, "userFeedback"):
+        return spoken(feedback)
+    for result in results:
+        if result.get("is_error"):
+            said = prose(result.get("content"))
+            if said.startswith(_REFUSAL_OPENING):
+                return spoken(said.partition("the user said:")[2].partition("\n\nNote: ")[0])
+            if record.get("holdsPersonsWords"):
+                return spoken(said)
+    return ""
+
+
+def _summary(words: str) -> str:
+    """Return a summary without the instructions around it and the summariser's rough work."""
+    if words.startswith(_SUMMARY_OPENING):
+        words = words.partition("\nSummary:")[2] or words.partition("\n")[2] or words
+    for closing in _SUMMARY_CLOSINGS:
+        words = words.partition(closing)[0]
+    return words

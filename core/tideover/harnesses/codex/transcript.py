@@ -1,0 +1,194 @@
+"""Reading Codex's rollout files."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from tideover.base.turns import Batch, Form, Role
+from tideover.harnesses import files, patches
+from tideover.harnesses.codex.events import folder
+from tideover.harnesses.codex.speech import spoken
+from tideover.harnesses.fields import paths, strings, table, tables, text
+from tideover.harnesses.files import Json
+from tideover.harnesses.reader import Reader, embedded, prose
+
+_ENVELOPES = ("session_meta", "event_msg", "response_item", "turn_context", "compacted")
+_TEXT_PARTS = ("text", "Text", "input_text", "output_text")
+_SPEAKERS: dict[str, Role] = {
+    "user_message": "user",
+    "UserMessage": "user",
+    "user": "user",
+    "agent_message": "assistant",
+    "AgentMessage": "assistant",
+    "assistant": "assistant",
+}
+_SUMMARY_OPENING = "Another language model started to solve this problem"
+_MAX_HELD = 20
+
+
+def recognises(head: bytes) -> bool:
+    for record in files.head_records(head):
+        if (text(record, "type") in _ENVELOPES and "payload" in record) or _is_bare_meta(record):
+            return True
+    return b'"session_meta"' in head[:200]  # a first record longer than the head
+
+
+def read(path: str, cursor: str = "") -> Iterator[Batch]:
+    return _Reader(path).batches(cursor)
+
+
+def find(roots: Sequence[str]) -> Iterator[str]:
+    patterns = ("sessions/*/*/*/rollout-*.jsonl*", "archived_sessions/rollout-*.jsonl*")
+    for path in files.matching(folder(os.environ), *patterns):
+        if path.endswith(".jsonl") or (path.endswith(".zst") and not os.path.exists(path[:-4])):
+            cwd = files.first(path, lambda r: "-" if _is_subagent(r.get("payload")) else _cwd(r))
+            if files.within(cwd, roots):
+                yield path
+
+
+class _Reader(Reader):
+    """Speech is read from events. The model's items repeat it, mixed with what Codex adds, so
+    they are used only in files that turn out to have no such events."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self._held: list[tuple[str, object]] = []
+        self._offered: dict[str, list[str]] = {}
+
+    def session_of(self, record: Json) -> str:
+        if self.session:  # a fork may copy its parent's header below its own
+            return ""
+        if record.get("type") == "session_meta":
+            return text(table(record, "payload"), "id")
+        return text(record, "id") if _is_bare_meta(record) else ""
+
+    def is_prompt(self, record: Json) -> bool:
+        payload = table(record, "payload")
+        return _SPEAKERS.get(text(table(payload, "item") or payload, "role", "type")) == "user"
+
+    def take(self, record: Json) -> None:
+        kind, when = text(record, "type"), record.get("timestamp")
+        payload = table(record, "payload")
+        if kind == "event_msg":
+            self._take_event(payload, when)
+        elif kind == "response_item":
+            self._take_item(payload, when)
+        elif kind == "turn_context":
+            self.cwd = _cwd(record) or self.cwd
+        elif kind == "session_meta" or _is_bare_meta(record):
+            self._take_header(payload or record)
+        elif kind == "compacted":
+            self.compacted(when)
+            summary = text(payload, "message")
+            if summary.startswith(_SUMMARY_OPENING):
+                summary = summary.partition("\n")[2]
+            self._add("assistant", summary, when, "summary")
+        elif kind == "retained_context":
+            if payload.get("type") == "verified_answer":
+                self._take_answers(payload, when)
+        elif "payload" not in record and (kind or "record_type" in record):
+            self._take_item(record, when)  # before 0.32, items had no envelope
+        else:
+            self.skip("unknown")
+
+    def _take_header(self, header: Json) -> None:
+        if "subagent" not in self.notes:
+            self.notes["subagent"] = _is_subagent(header)
+            self.cwd, self.branch = text(header, "cwd"), text(table(header, "git"), "branch")
+
+    def _take_event(self, event: Json, when: object) -> None:
+        source = text(event, "type")
+        item = table(event, "item") if source == "item_completed" else event
+        kind = text(item, "type")
+        if role := _SPEAKERS.get(kind):
+            self.notes["speech"] = "events"
+            words = text(item, "message") or prose(item.get("content"), _TEXT_PARTS)
+            self._take_speech(role, words, when, source)
+        elif kind == "Plan":
+            self._add("assistant", text(item, "text"), when)
+        elif kind in ("exec_command_end", "CommandExecution"):
+            for step in tables(item, "parsed_cmd"):
+                self.touched(read=paths(step, "path") if step.get("type") == "read" else ())
+        elif kind == "FileChange":
+            self.touched(edited=table(item, "changes"))
+        elif kind == "thread_rolled_back":
+            count, prompts = item.get("num_turns"), self.trail.anchored()
+            if isinstance(count, int) and count > 0 and prompts:
+                self.withdraw(self.trail.cut(prompts[-count:][0]))
+                self.notes.pop("last", None)
+
+    def _take_item(self, item: Json, when: object) -> None:
+        kind = item.get("type")
+        if kind == "message" and self.notes.get("speech") != "events":
+            self._take_message(item, when)
+        elif kind in ("function_call", "custom_tool_call"):
+            self._take_call(text(item, "name"), text(item, "arguments", "input"))
+
+    def _take_message(self, message: Json, when: object) -> None:
+        role, words = (
+            _SPEAKERS.get(text(message, "role")),
+            prose(message.get("content"), _TEXT_PARTS),
+        )
+        if role == "user" and not self.notes.get("speech"):
+            if spoken(words):
+                self._held = [*self._held[-_MAX_HELD:], (words, when)]
+        elif role and (self._held or self.notes.get("speech")):
+            self.notes["speech"] = "items"
+            for earlier, then in self._held:
+                self._take_speech("user", earlier, then, "message")
+            self._held = []
+            self._take_speech(role, words, when, "message")
+
+    def _take_speech(self, role: Role, words: str, when: object, source: str) -> None:
+        words = spoken(words) if role == "user" else words.strip()
+        said, last = self.key("", role, f"{len(words)} {words}"), strings(self.notes, "last")
+        if last[:1] == [said] and source not in last:  # one message in two kinds of record
+            self.notes["last"] = [*last, source]
+            return
+        self.notes["last"] = [said, source]
+        if not words.startswith(_SUMMARY_OPENING):
+            self._add(role, words, when)
+
+    def _add(self, role: Role, words: str, when: object, form: Form = "prose") -> None:
+        form = "brief" if self.notes.get("subagent") else form
+        anchor = f"{when} {len(self.trail)}" if role == "user" else ""
+        self.say(role, words, form, name="", when=when, anchor=anchor)
+
+    def _take_call(self, tool: str, source: str) -> None:
+        if tool == "update_plan":
+            if steps := tables(embedded(source), "plan"):
+                self.checklist(steps, "step")
+        elif tool == "request_user_input":
+            self._offered = {
+                text(asked, "question"): [text(o, "label") for o in tables(asked, "options")]
+                for asked in tables(embedded(source), "questions")
+            }
+        elif patches.BEGIN in source:
+            if arguments := embedded(source):
+                whole = text(arguments, "input", "cmd", "command")
+                source = whole or "\n".join(strings(arguments, "command"))
+            self.touched(edited=patches.changes(source)[0])
+
+    def _take_answers(self, payload: Json, when: object) -> None:
+        for asked in tables(payload, "questions"):
+            question = text(asked, "question")
+            self.say(
+                "user",
+                text(asked, "answer"),
+                "answer",
+                name="",
+                when=when,
+                question=question,
+                options=self._offered.get(question, ()),
+            )
+
+
+def _cwd(record: Json) -> str:
+    return text(table(record, "payload"), "cwd")
+
+
+def _is_subagent(header: object) -> bool:
+    return "subagent" in table(header, "source") or text(header, "thread_source") == "subagent"
+
+
+def _is_bare_meta(record: Json) -> bool:
+    return "type" not in record and record.keys() >= {"id", "timestamp", "instructions"}

@@ -1,0 +1,232 @@
+"""Reading Gemini CLI's chat files: a log of records, or before 0.41 one JSON document."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import BinaryIO
+
+from tideover.base.files import read_if_present
+from tideover.base.turns import Batch, Form, Role
+from tideover.harnesses import files
+from tideover.harnesses.fields import paths, table, tables, text
+from tideover.harnesses.files import Json
+from tideover.harnesses.gemini.events import EDITORS
+from tideover.harnesses.gemini.speech import ACKNOWLEDGEMENT, spoken
+from tideover.harnesses.markup import inside
+from tideover.harnesses.reader import Reader, embedded
+from tideover.harnesses.trail import IN_CURSOR
+
+_HEADER_BYTES = 4096
+_NOTICES = ("info", "warning", "error")
+
+
+def recognises(head: bytes) -> bool:
+    start = head[:_HEADER_BYTES].removeprefix(b"\xef\xbb\xbf").lstrip()
+    if not start.startswith(b"{"):
+        return False
+    if _is_document(start):
+        return b'"projectHash"' in start or b'"sessionId"' in start or b'"gemini"' in head
+    return any(
+        record.get("type") == "gemini" or record.keys() >= {"sessionId", "projectHash"}
+        for record in files.head_records(head)
+    )
+
+
+def read(path: str, cursor: str = "") -> Iterator[Batch]:
+    return _Reader(path).batches(cursor)
+
+
+def find(roots: Sequence[str]) -> Iterator[str]:
+    import hashlib
+
+    base = os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini")
+    projects = table(embedded(_contents(os.path.join(base, "projects.json"))), "projects")
+    # Old versions named a project's folder by the hash of its path, and recorded nothing else.
+    names = {hashlib.sha256(os.fsencode(root)).hexdigest() for root in roots}
+    names.update(text(projects, path) for path in projects if files.within(path, roots))
+    for path in files.matching(base, "tmp/*/chats/session-*.json", "tmp/*/chats/session-*.jsonl"):
+        name = os.path.basename(os.path.dirname(os.path.dirname(path)))
+        if name in names or files.within(_project_root(path), roots):
+            yield path
+
+
+class _Reader(Reader):
+    """Compression removes turns from the history and writes the rest again under new ids.
+    Neither is something that was said, so removals are ignored and copies are passed over."""
+
+    _previous = ""
+
+    def walk(self, file: BinaryIO, saved: Json) -> Iterator[Batch]:
+        if _is_document(file.read(_HEADER_BYTES)):
+            return self._walk_document(file, saved)
+        return super().walk(file, saved)
+
+    def session_of(self, record: Json) -> str:
+        return text(record, "sessionId")
+
+    def is_prompt(self, record: Json) -> bool:
+        return record.get("type") == "user" and bool(_words(record))
+
+    def take(self, record: Json) -> None:
+        if "type" in record:
+            self._take_message(record)
+        elif "sessionId" in record:
+            self.cwd = _project_root(self.path)
+            self.notes["subagent"] = record.get("kind") == "subagent"
+        elif "$rewindTo" in record:
+            self.withdraw(self.trail.cut(self.trail.at(text(record, "$rewindTo"))))
+        elif "$patch" in record:
+            self.notes["copying"] = ""
+        elif "$set" not in record:
+            self.skip("unknown")
+        elif history := tables(table(record, "$set"), "messages"):
+            self.notes["copying"] = "begun"
+            for message in history:
+                self._take_message(message, in_history=True)
+            self.notes["copying"] = ""
+
+    def _walk_document(self, file: BinaryIO, saved: Json) -> Iterator[Batch]:
+        data = files.read_whole(file)
+        document = files.parser(len(data))(data)
+        if document is None:  # it is being rewritten, or was cut off
+            self.restore(saved)
+            self.skip("broken")
+            yield self.batch(count=saved.get("count"), last=saved.get("last"))
+            return
+        messages, size = tables(document, "messages"), len(data)
+        del data
+        start = self._resume_document(text(document, "sessionId"), messages, saved)
+        if start and size == saved.get("size"):
+            return
+        self.session = text(document, "sessionId")
+        self.take({"sessionId": self.session, "kind": document.get("kind")})
+        for count in range(max(0, start - 1), len(messages)):  # the last may have been added to
+            if self.is_full(messages[count]):
+                yield self.batch(count=count, last=text(messages[count - 1], "id"))
+            self._take_message(messages[count])
+        last = text(messages[-1], "id") if messages else ""
+        yield self.batch(count=len(messages), last=last, size=size)
+
+    def _resume_document(self, session: str, messages: list[Json], saved: Json) -> int:
+        """Return how many messages were read before. Those that are gone have been rewound."""
+        count = saved.get("count")
+        if not isinstance(count, int) or text(saved, "session") != session:
+            return 0
+        self.restore(saved)
+        if 0 < count <= len(messages) and text(messages[count - 1], "id") == saved.get("last"):
+            return count
+        present = {self.trail.at(text(message, "id")) for message in messages}
+        gone = [key for key in self.trail.anchored() if key not in present]
+        if gone and present - {""}:
+            self.withdraw(self.trail.cut(gone[0]))
+        return 0
+
+    def _take_message(self, message: Json, *, in_history: bool = False) -> None:
+        kind, words = text(message, "type"), _words(message)
+        previous, self._previous = self._previous, ""
+        if kind == "user" and (summary := _summary(words)):
+            self._take_summary(message, summary)
+        elif kind == "user":
+            self._previous = spoken(_words(message, "displayContent") or words)
+            self._take_speech(message, "user", self._previous, in_history)
+        elif kind == "gemini" and words.strip() == ACKNOWLEDGEMENT:
+            self.notes["copying"] = "begun"
+            if previous and len(self.trail) > 1:  # a summary that lacks the usual tags
+                self.withdraw(self.trail.cut(self.trail.newest_first()[0]))
+                self._take_summary(message, previous)
+        elif kind == "gemini":
+            if "tokens" in message and not in_history:  # fresh from the model
+                self.notes["copying"] = ""
+            self._take_speech(message, "assistant", words.strip(), in_history)
+            for call in tables(message, "toolCalls"):
+                if call.get("status", "success") == "success":
+                    self._take_call(message, call)
+        elif kind not in _NOTICES:
+            self.skip("unknown")
+
+    def _take_summary(self, message: Json, summary: str) -> None:
+        # Named by its length, since a later copy of the history gives it a new id.
+        name, when = f"summary {len(summary)}", message.get("timestamp")
+        if self.key(name, "assistant", summary) not in self.trail:
+            self.compacted(when)
+            self.say("assistant", summary, "summary", name=name, when=when)
+
+    def _take_speech(self, message: Json, role: Role, words: str, in_history: bool) -> None:
+        name = text(message, "id")
+        key = self.key(name, role, words)
+        if not words or key in self.trail or self._is_copy(key, name, in_history):
+            return
+        if earlier := self.trail.at(name):  # the last version of a message wins
+            self.trail.remove(earlier)
+            self.withdraw([earlier])
+        form: Form = "brief" if self.notes.get("subagent") else "prose"
+        self.say(role, words, form, name=name, when=message.get("timestamp"), anchor=name)
+
+    def _is_copy(self, key: str, name: str, in_history: bool) -> bool:
+        if not (copying := self.notes.get("copying")):
+            return False
+        latest = self.trail.newest_first()[:IN_CURSOR]
+        if original := next((old for old in latest if self.same_words(key, old)), ""):
+            self.trail.add(original, name)  # a rewind would now name the copy
+            self.notes["copying"] = "known"
+            return True
+        if copying == "begun" and len(latest) == IN_CURSOR:  # older than the trail
+            return True
+        if not in_history:
+            self.notes["copying"] = ""
+        return False
+
+    def _take_call(self, message: Json, call: Json) -> None:
+        tool, arguments = text(call, "name"), table(call, "args")
+        if tool in EDITORS:
+            self.touched(edited=paths(arguments, "file_path"))
+        elif tool == "read_file":
+            self.touched(read=paths(arguments, "file_path", "absolute_path"))
+        elif tool == "write_todos":
+            self.checklist(tables(arguments, "todos"), "description")
+        elif tool == "ask_user":
+            self._take_answers(message, call)
+
+    def _take_answers(self, message: Json, call: Json) -> None:
+        answers: Json = {}
+        for part in tables(call, "result"):
+            output = text(table(table(part, "functionResponse"), "response"), "output")
+            answers |= table(embedded(output.partition("\n\n<hook_context>")[0]), "answers")
+        for number, asked in enumerate(tables(table(call, "args"), "questions")):
+            self.say(
+                "user",
+                text(answers, str(number)),
+                "answer",
+                name=f"{text(call, 'id')}/{number}",
+                when=call.get("timestamp") or message.get("timestamp"),
+                question=text(asked, "question"),
+                options=[text(option, "label") for option in tables(asked, "options")],
+            )
+
+
+def _words(message: Json, field: str = "content") -> str:
+    parts = (text(part, "text") for part in tables(message, field) if not part.get("thought"))
+    return text(message, field) or "\n".join(filter(None, parts))
+
+
+def _summary(words: str) -> str:
+    rest = spoken(words) if "<state_snapshot>" in words else ""
+    is_summary = rest.startswith(("<state_snapshot>", "<scratchpad>", "```"))
+    return inside(rest, "state_snapshot") if is_summary else ""
+
+
+def _is_document(head: bytes) -> bool:
+    """A log's first line is a whole header, while a document's runs on into its messages."""
+    line = head.removeprefix(b"\xef\xbb\xbf").lstrip().partition(b"\n")[0].strip()
+    return line == b"{" or (b'"messages"' in line and b'"$set"' not in line)
+
+
+def _project_root(path: str) -> str:
+    project = os.path.dirname(os.path.dirname(os.path.abspath(path)))
+    return _contents(os.path.join(project, ".project_root")).strip()
+
+
+def _contents(path: str) -> str:
+    try:
+        return os.fsdecode(read_if_present(path) or b"")
+    except OSError:
+        return ""

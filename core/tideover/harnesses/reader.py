@@ -1,0 +1,235 @@
+"""What all transcript readers share: gathering turns into batches, their keys, and the cursor."""
+
+import os
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import BinaryIO
+
+from tideover.base import quickjson
+from tideover.base.digests import digest
+from tideover.base.errors import SetupError
+from tideover.base.turns import Batch, Form, Role, Todo, Turn
+from tideover.harnesses import files
+from tideover.harnesses.fields import table, text
+from tideover.harnesses.files import Json
+from tideover.harnesses.markup import without
+from tideover.harnesses.trail import Trail
+
+BATCH_TURNS = 200
+_BATCH_CHARACTERS = 1 << 20
+_BATCH_BYTES = 32 << 20
+_DONE = ("completed", "done", "cancelled", "deleted")
+
+
+class Reader:
+    """Reads one transcript once. A harness's subclass says what each of its records means."""
+
+    session: str
+    _todos: dict[str, Todo]
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.restore({})
+        self._begin_batch()
+
+    def take(self, record: Json) -> None:
+        raise NotImplementedError
+
+    def is_prompt(self, record: Json) -> bool:
+        """Say whether a record opens an exchange, so that a batch may end before it."""
+        raise NotImplementedError
+
+    def session_of(self, record: Json) -> str:
+        """Return the session that a record names, if it names one."""
+        raise NotImplementedError
+
+    def batches(self, cursor: str) -> Iterator[Batch]:
+        try:
+            with files.open_utf8(self.path) as file:
+                yield from self.walk(file, embedded(cursor))
+        except (FileNotFoundError, NotADirectoryError):
+            return
+        except OSError as error:
+            raise SetupError(
+                f"The transcript {self.path} cannot be read: {error.strerror or error}.",
+                remedy="Make the file readable, then run `tideover ingest` on it.",
+            ) from None
+
+    def walk(self, file: BinaryIO, saved: Json) -> Iterator[Batch]:
+        """Read a file that only grows, from where the cursor was left."""
+        start = saved.get("offset")
+        size = file.seek(0, os.SEEK_END)
+        if (
+            type(start) is int
+            and 0 < start <= size
+            and saved.get("seal") == files.seal(file, start)
+        ):
+            self.restore(saved)
+        else:
+            start = 0
+        offset = start
+        for record, end in files.records(file, start):
+            if isinstance(record, str):
+                self.skip(record)
+            else:
+                session = self.session_of(record) or self.session
+                changed = self.session not in ("", session)
+                if offset > start and (changed or self.is_full(record, offset - start)):
+                    yield self.batch(offset=offset, seal=files.seal(file, offset))
+                    start = offset
+                self.session = session
+                self.take(record)
+            offset = end
+        if offset > start:
+            yield self.batch(offset=offset, seal=files.seal(file, offset))
+
+    def is_full(self, upcoming: Json, bytes_read: int = 0) -> bool:
+        load = max(
+            len(self._turns) / BATCH_TURNS,
+            self._characters / _BATCH_CHARACTERS,
+            bytes_read / _BATCH_BYTES,
+        )
+        return load >= 2 or (load >= 1 and self.is_prompt(upcoming))
+
+    def batch(self, **position: object) -> Batch:
+        """Hand over what has been gathered, with a cursor that goes on from `position`."""
+        saved = {"session": self.session, "cwd": self.cwd, "branch": self.branch}
+        cursor = {**position, **saved, "notes": self.notes, "trail": self.trail.saved()}
+        batch = Batch(
+            session=_clean(self.session or os.path.basename(self.path).partition(".")[0]),
+            cursor=quickjson.dumps(cursor),
+            turns=tuple(self._turns.values()),
+            cwd=_clean(self.cwd),
+            branch=_clean(self.branch),
+            todos=tuple(self._todos.values()),
+            todos_replaced=self._todos_replaced,
+            read=tuple(self._read),
+            edited=tuple(self._edited),
+            compactions=tuple(self._compactions),
+            withdrawn=tuple(self._withdrawn),
+            skipped=self._skipped,
+        )
+        self._begin_batch()
+        return batch
+
+    def say(
+        self,
+        role: Role,
+        words: str,
+        form: Form = "prose",
+        *,
+        name: str,
+        when: object,
+        anchor: str = "",
+        question: str = "",
+        options: Iterable[str] = (),
+    ) -> None:
+        """Add a turn. `name` is the record's own id, and `anchor` is what a rewind would name."""
+        if not (words := _clean(without(words))):
+            return
+        key = self.key(name or self._name_by_time(when), role, question + words)
+        if key in self.trail:
+            return
+        self.trail.add(key, anchor)
+        self._characters += len(words)
+        offered = tuple(_clean(option) for option in options if option)
+        self._turns[key] = Turn(role, words, form, key, seconds(when), _clean(question), offered)
+
+    @staticmethod
+    def key(name: str, role: str, words: str) -> str:
+        # The words are unmasked, so a key holds too little of their digest to confirm a guess.
+        return digest(name)[:14] + digest(role, words)[:4]
+
+    @staticmethod
+    def same_words(key: str, other: str) -> bool:
+        return key[14:] == other[14:]
+
+    def withdraw(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            if self._turns.pop(key, None) is None:
+                self._withdrawn.append(key)
+
+    def todo(self, key: str, wording: str, status: str) -> None:
+        earlier = self._todos.get(key)
+        wording = _clean(wording) or (earlier.text if earlier else "")
+        self._todos[key] = Todo(_clean(key), wording, status in _DONE)
+
+    def checklist(self, items: list[Json], field: str) -> None:
+        """Replace the checklist with these items, whose wording is under `field`."""
+        self._todos, self._todos_replaced = {}, True
+        for number, item in enumerate(items, 1):
+            if wording := text(item, field):
+                self.todo(str(number), wording, text(item, "status"))
+
+    def touched(self, *, read: Iterable[str] = (), edited: Iterable[str] = ()) -> None:
+        for paths, seen in ((read, self._read), (edited, self._edited)):
+            for path in filter(None, map(_clean, paths)):
+                seen.pop(path, None)
+                seen[path] = None
+
+    def compacted(self, when: object) -> None:
+        self._compactions.append(seconds(when))
+
+    def skip(self, cause: str) -> None:
+        self._skipped[cause] = self._skipped.get(cause, 0) + 1
+
+    def _name_by_time(self, when: object) -> str:
+        """Name a record that has no id by its time, and its place among those of that time."""
+        moment, count = repr(seconds(when)), self.notes.get("count")
+        same = self.notes.get("moment") == moment and isinstance(count, int)
+        self.notes.update(moment=moment, count=self.notes["count"] + 1 if same else 0)
+        return f"{moment}/{self.notes['count']}"
+
+    def restore(self, saved: Json) -> None:
+        self.session = text(saved, "session")
+        self.cwd = text(saved, "cwd")
+        self.branch = text(saved, "branch")
+        #: What a subclass must know when it goes on from the cursor. Never conversation text.
+        self.notes = table(saved, "notes")
+        self.trail = Trail(text(saved, "trail"))
+
+    def _begin_batch(self) -> None:
+        self._turns: dict[str, Turn] = {}
+        self._characters = 0
+        self._todos = {}
+        self._todos_replaced = False
+        self._read: dict[str, None] = {}
+        self._edited: dict[str, None] = {}
+        self._compactions: list[float] = []
+        self._withdrawn: list[str] = []
+        self._skipped: dict[str, int] = {}
+
+
+def seconds(when: object) -> float:
+    """Return an ISO time, or milliseconds since the epoch, as seconds; 0 if it is neither."""
+    if isinstance(when, int | float):
+        return when / 1000 if 0 < when < 1e14 else 0.0
+    try:
+        moment = datetime.fromisoformat(when if isinstance(when, str) else "")
+        return max(0.0, (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
+    except (ValueError, OverflowError):
+        return 0.0
+
+
+def prose(content: object, kinds: tuple[str | None, ...] = ("text",)) -> str:
+    """Return the text of a message whose content is a string or a list of typed parts."""
+    if not isinstance(content, list):
+        return content if isinstance(content, str) else ""
+    parts = (p for p in content if isinstance(p, dict) and p.get("type") in kinds)
+    return "\n".join(filter(None, (text(part, "text") for part in parts)))
+
+
+def embedded(source: str) -> Json:
+    """Return the object that a text holds as JSON, or an empty one."""
+    try:
+        value = quickjson.loads(source)
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def _clean(words: str) -> str:
+    """Drop what JSON can carry and a database cannot: NULs and halves of surrogate pairs."""
+    if not words.isascii():
+        words = words.encode("utf-8", "ignore").decode()
+    return words.replace("\0", "").strip()
