@@ -34,6 +34,15 @@ def loads(data: str | bytes) -> Any:
     return value
 
 
+def load_file(path: str) -> Any:
+    """Return the content of one of Tideover's disposable files; None if it is gone or cut off."""
+    try:
+        with open(path, "rb") as file:
+            return loads(file.read())
+    except (OSError, ValueError):
+        return None
+
+
 def dumps(value: object) -> str:
     """Return compact JSON in ASCII, which survives any code page and any split of a pipe."""
     if isinstance(value, str):

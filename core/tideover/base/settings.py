@@ -46,10 +46,7 @@ def load(repository: Repository) -> Settings:
     if not versions:
         return Settings()
     cache = os.path.join(repository.state, "settings.json")
-    try:
-        outcome = quickjson.loads(files.read_if_present(cache) or b"{}")
-    except (OSError, ValueError):
-        outcome = {}
+    outcome = quickjson.load_file(cache) or {}
     if outcome.get("versions") != versions:
         outcome = {"versions": versions, **_validate(list(versions))}
         try:

@@ -1,5 +1,6 @@
 """The journal: the masked prose of each turn."""
 
+import re
 from collections.abc import Sequence
 
 from tideover.base import quickjson
@@ -8,6 +9,14 @@ from tideover.store import index
 from tideover.store.connection import Store
 
 _COLUMNS = "n, role, text, form, key, at, question, options"
+_DRAWN_LINES = (
+    ("sessions", "id", "goal"),
+    ("sessions", "id", "state"),
+    ("sessions", "id", "memo"),
+    ("todos", "session", "text"),
+    ("quotes", "session", "text"),
+)
+_WORD = re.compile(r"\w{3,}")
 
 
 def number_of(store: Store, session: str, key: str) -> int | None:
@@ -39,12 +48,28 @@ def rewrite(store: Store, n: int, text: str | None) -> None:
 
 
 def erase(store: Store, session: str, numbers: Sequence[int]) -> None:
-    """Remove the text of some turns, and what was quoted from them."""
+    """Remove the text of some turns, and whatever else in the session was drawn from them."""
     for n in numbers:
+        text = store.value("SELECT text FROM turns WHERE n = ?", (n,))
         rewrite(store, n, None)
         store.run("DELETE FROM quotes WHERE session = ? AND turn = ?", (session, n))
-        store.run("UPDATE sessions SET goal = '' WHERE id = ? AND goal_turn = ?", (session, n))
-        store.run("UPDATE sessions SET state = '' WHERE id = ? AND state_turn = ?", (session, n))
+        erase_echoes(store, session, text or "")
+
+
+def erase_echoes(store: Store, session: str, text: str) -> None:
+    """Remove the session's goal, state, memo, todos and quotes where they repeat `text`."""
+    for table, owner, column in _DRAWN_LINES:
+        for line in store.column(f"SELECT {column} FROM {table} WHERE {owner} = ?", (session,)):
+            if echoes(line, text) or echoes(text, line):
+                sql = f"UPDATE {table} SET {column} = '' WHERE {owner} = ? AND {column} = ?"
+                store.run(sql, (session, line))
+    store.run("DELETE FROM quotes WHERE session = ? AND text = ''", (session,))
+
+
+def echoes(line: str, text: str) -> bool:
+    """Tell whether most of the words of `line` are in `text`."""
+    words, text = _WORD.findall(line.casefold()), text.casefold()
+    return bool(words) and sum(word in text for word in words) >= 0.7 * len(words)
 
 
 def latest(store: Store, session: str, count: int) -> dict[int, Turn]:

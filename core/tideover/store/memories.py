@@ -40,6 +40,12 @@ def get(store: Store, memory_id: str) -> Memory | None:
     return next(iter(select(store, "id = ?", (memory_id,))), None)
 
 
+def by_number(store: Store, numbers: Sequence[int]) -> dict[int, Memory]:
+    """Return memories by the row numbers that the indexes know them by."""
+    sql = f"SELECT {COLUMNS}, n FROM memories AS m WHERE n IN (SELECT value FROM json_each(?))"
+    return {row[-1]: from_row(row) for row in store.rows(sql, (quickjson.dumps(numbers),))}
+
+
 def with_prefix(store: Store, prefix: str, limit: int) -> list[Memory]:
     return select(store, "id >= ?1 AND id < ?1 || '~' ORDER BY id LIMIT ?2", (prefix, limit))
 

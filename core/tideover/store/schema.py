@@ -65,8 +65,8 @@ CREATE TABLE sessions (
     branch TEXT NOT NULL DEFAULT '',
     started_at REAL NOT NULL,
     active_at REAL NOT NULL,
-    goal TEXT NOT NULL DEFAULT '', goal_turn INTEGER,
-    state TEXT NOT NULL DEFAULT '', state_turn INTEGER,
+    goal TEXT NOT NULL DEFAULT '',
+    state TEXT NOT NULL DEFAULT '',
     memo TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX sessions_by_time ON sessions (active_at);

@@ -61,12 +61,10 @@ def note_active(
     )
 
 
-def set_goal(store: Store, session: str, goal: str, turn: int) -> None:
-    store.run("UPDATE sessions SET goal = ?, goal_turn = ? WHERE id = ?", (goal, turn, session))
-
-
-def set_state(store: Store, session: str, state: str, turn: int) -> None:
-    store.run("UPDATE sessions SET state = ?, state_turn = ? WHERE id = ?", (state, turn, session))
+def note_progress(store: Store, session: str, *, goal: str, state: str) -> None:
+    """Set a session's goal and state. An empty one leaves what was there."""
+    sql = "UPDATE sessions SET goal = iif(?1 = '', goal, ?1), state = iif(?2 = '', state, ?2)"
+    store.run(f"{sql} WHERE id = ?3", (goal, state, session))
 
 
 def update_todos(store: Store, session: str, todos: Iterable[Todo], *, replace: bool) -> None:

@@ -1,0 +1,1 @@
+"""From a transcript to the store: read, mask, extract, settle."""

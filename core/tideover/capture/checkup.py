@@ -1,0 +1,68 @@
+"""Checking that capture keeps up, for `tideover doctor`."""
+
+import time
+
+import apsw
+
+from tideover.base import settings
+from tideover.base.errors import SetupError
+from tideover.base.problems import Problem
+from tideover.base.repository import Repository
+from tideover.capture import failures, pauses, pipeline, transcripts
+from tideover.capture.masking import UNMASKABLE
+from tideover.capture.transcripts import Progress
+from tideover.store.connection import open_for_reading
+
+_RECENT_SECONDS = 14 * 24 * 3600
+#: A transcript this large has surely had a message in it.
+_SURELY_SPOKEN_BYTES = 100_000
+
+
+def check(repository: Repository) -> list[Problem]:
+    problems = []
+    if pauses.is_paused(repository):
+        problems.append(Problem("Capture is paused in this repository.", "Run `tideover resume`."))
+    try:
+        pipeline.masker_for(settings.load(repository))
+    except SetupError as error:
+        problems.append(Problem(str(error), error.remedy))
+    if failure := failures.current(repository):
+        problems.append(Problem(f"The last capture failed: {failure['cause']}", failure["remedy"]))
+    return problems + [p for progress in _recent(repository) for p in _problems_of(progress)][:3]
+
+
+def _recent(repository: Repository) -> list[Progress]:
+    try:
+        if store := open_for_reading(repository.folder):
+            with store:
+                since = time.time() - _RECENT_SECONDS
+                return transcripts.select(store, "read_at > ? ORDER BY read_at DESC", (since,))
+    except (SetupError, apsw.Error):
+        pass  # the store's own check reports it
+    return []
+
+
+def _problems_of(progress: Progress) -> list[Problem]:
+    problems = []
+    if progress.size > _SURELY_SPOKEN_BYTES and not progress.turns:
+        problems.append(
+            Problem(
+                f"{progress.path} grows, but no turns were found in it.",
+                "The harness may have changed its format. Upgrade Tideover.",
+            )
+        )
+    if count := progress.skipped.get(UNMASKABLE):
+        problems.append(
+            Problem(
+                f"{count} texts in {progress.path} could not be masked, and were not stored.",
+                "Check `mask_patterns` in your settings, or install Tideover again.",
+            )
+        )
+    if count := progress.skipped.get("broken"):
+        problems.append(
+            Problem(
+                f"{count} lines of {progress.path} are not valid JSON, and were passed over.",
+                "Add anything that is missing with `tideover add`.",
+            )
+        )
+    return problems

@@ -1,0 +1,230 @@
+"""Capturing one transcript from its cursor on, a batch to a transaction."""
+
+import os
+import time
+from collections.abc import Iterator
+
+from tideover.base import faults
+from tideover.base.digests import digest
+from tideover.base.errors import InvalidInputError, SetupError
+from tideover.base.findings import Extraction
+from tideover.base.locks import Lock
+from tideover.base.repository import Repository
+from tideover.base.settings import Settings
+from tideover.base.turns import Batch, Turn
+from tideover.capture import pauses, transcripts
+from tideover.capture.masking import mask_batch
+from tideover.capture.settle import Source, settle, withdraw
+from tideover.capture.transcripts import Progress
+from tideover.extract.extractor import extract
+from tideover.harnesses import registry
+from tideover.redact.masker import Masker
+from tideover.store import activity, connection, forgetting, journal, opening, sessions
+from tideover.store.connection import Store
+
+CONTEXT_TURNS = 60
+#: After this many failures at one place, the text at fault is skipped and reported.
+PATIENCE = 3
+_EARLY_REPLY = "early-reply:"
+
+
+def lock(repository: Repository, seconds: float) -> Lock:
+    """One process captures at a time."""
+    return Lock(os.path.join(repository.state, "capture.lock"), seconds)
+
+
+def masker_for(settings: Settings) -> Masker:
+    try:
+        return Masker(settings.mask_patterns, settings.mask_allow)
+    except InvalidInputError as error:
+        raise SetupError(
+            "`mask_patterns` in settings.toml holds a pattern that cannot be used.",
+            remedy=error.remedy,
+        ) from None
+
+
+class Capture:
+    """Captures transcripts into a store. The caller holds `lock`."""
+
+    def __init__(self, store: Store, repository: Repository, settings: Settings) -> None:
+        self._store = store
+        self._repository = repository
+        self._settings = settings
+        self._masker = masker_for(settings)
+        self._paused = pauses.intervals(repository)
+
+    def transcript(self, path: str, harness: str, session: str = "", *, live: bool = False) -> int:
+        """Capture what is new in a file, and return how many turns that was.
+
+        `live` means that it was just written here, so on the branch that is checked out.
+        """
+        return sum(self.batches(path, harness, session, live=live))
+
+    def batches(
+        self, path: str, harness: str, session: str = "", *, live: bool = False
+    ) -> Iterator[int]:
+        """Do the same a batch at a time, yielding the number of turns after each commit."""
+        path = os.path.realpath(path)
+        status = os.stat(path)
+        progress = transcripts.load(self._store, path, harness)
+        for batch in registry.transcript(harness).read(path, progress.cursor):
+            batch = batch._replace(
+                session=batch.session or session or digest(path),
+                branch=batch.branch or (self._repository.branch() if live else ""),
+                turns=_dated(batch.turns, min(status.st_mtime, time.time())),
+            )
+            before = progress
+            try:
+                progress = self._capture(batch, progress._replace(size=status.st_size))
+            except SetupError:
+                transcripts.save(self._store, progress._replace(failures=progress.failures + 1))
+                raise
+            yield progress.turns - before.turns
+
+    def early_reply(self, text: str, harness: str, session: str) -> None:
+        """Capture a reply that the transcript does not hold yet. It is not counted again later."""
+        masked = self._masker.mask(text).text
+        turn = Turn("assistant", text, key=_early_key(masked), at=time.time())
+        batch = Batch(session, "", (turn,), branch=self._repository.branch())
+        self._capture(batch, Progress("", harness))
+
+    def _capture(self, batch: Batch, progress: Progress) -> Progress:
+        # Masking and extraction are slow, so they come before the write lock is taken.
+        batch, kinds = mask_batch(
+            self._unseen(batch),
+            self._masker,
+            self._repository,
+            skip_failures=progress.failures >= PATIENCE,
+        )
+        store = self._store
+        early = {turn: n for turn in batch.turns if (n := self._captured_early(batch, turn))}
+        fresh = [t for t in batch.turns if t not in early]
+        fresh = [t for t in fresh if not forgetting.turn_was_forgotten(store, t)]
+        context = self._context(batch, progress) if fresh else {}
+        turns = [*context.values(), *fresh]
+        extraction = self._extract(turns, len(context))
+        skipped = {
+            cause: progress.skipped.get(cause, 0) + batch.skipped.get(cause, 0)
+            for cause in {*progress.skipped, *batch.skipped}
+        }
+        progress = progress._replace(
+            session=batch.session,
+            cursor=batch.cursor,
+            cursor_before=progress.cursor if fresh else progress.cursor_before,
+            turns=progress.turns + len(fresh),
+            skipped=skipped,
+            failures=0,
+        )
+        with store.writing(batch.session):
+            for turn, n in early.items():
+                store.run("UPDATE turns SET key = ? WHERE n = ?", (turn.key, n))
+            self._withdraw(batch)
+            numbers = [*context, *(self._add_to_journal(batch.session, turn) for turn in fresh)]
+            source = Source(progress.harness, batch.session, batch.branch, turns, numbers)
+            self._note_session(batch, progress.harness, extraction, kinds)
+            self._settle(source, extraction)
+            if progress.path:
+                transcripts.save(store, progress)
+        return progress
+
+    def _unseen(self, batch: Batch) -> Batch:
+        """Leave out what is stored already, and what was said while capture was paused."""
+        allowed = {t.key: t for t in batch.turns if not pauses.covers(self._paused, t.at)}
+        if len(allowed) < len({turn.key for turn in batch.turns}):
+            batch = batch._replace(todos=(), todos_replaced=False, read=(), edited=())
+        stored = (journal.number_of(self._store, batch.session, key) for key in allowed)
+        unseen = (turn for turn, n in zip(allowed.values(), stored, strict=True) if n is None)
+        return batch._replace(turns=tuple(unseen))
+
+    def _captured_early(self, batch: Batch, turn: Turn) -> int | None:
+        if turn.role != "assistant":
+            return None
+        return journal.number_of(self._store, batch.session, _early_key(turn.text))
+
+    def _context(self, batch: Batch, progress: Progress) -> dict[int, Turn]:
+        """Return the turns before this batch: from the journal, or else from the transcript."""
+        if self._settings.journal:
+            return journal.latest(self._store, batch.session, CONTEXT_TURNS)
+        if not progress.turns:
+            return {}
+        reader = registry.transcript(progress.harness)
+        earlier = next(reader.read(progress.path, progress.cursor_before), Batch("", ""))
+        numbered = [
+            (journal.number_of(self._store, batch.session, t.key), t) for t in earlier.turns
+        ]
+        kept = {turn.key: n for n, turn in numbered[-CONTEXT_TURNS:] if n}
+        earlier = Batch("", "", tuple(turn for turn in earlier.turns if turn.key in kept))
+        masked = mask_batch(earlier, self._masker, self._repository, skip_failures=True)
+        return {kept[turn.key]: turn for turn in masked.batch.turns}
+
+    def _extract(self, turns: list[Turn], fresh: int) -> Extraction:
+        try:
+            return extract(turns, fresh, topics=self._settings.topics) if turns else Extraction()
+        except Exception as error:  # noqa: BLE001
+            # It would fail the same way next time, and hold up everything after it.
+            faults.record("extraction", error, self._repository.folder)
+            return Extraction()
+
+    def _add_to_journal(self, session: str, turn: Turn) -> int:
+        # A summary says again what the journal has, and may say again what was forgotten.
+        keep_text = self._settings.journal and turn.form != "summary"
+        return journal.add(self._store, session, turn, keep_text=keep_text)
+
+    def _withdraw(self, batch: Batch) -> None:
+        found = (journal.number_of(self._store, batch.session, key) for key in batch.withdrawn)
+        if numbers := [n for n in found if n]:
+            withdraw(self._store, batch.session, numbers)
+            journal.erase(self._store, batch.session, numbers)
+
+    def _settle(self, source: Source, extraction: Extraction) -> None:
+        own = tuple(finding for finding in extraction.findings if finding.scope == "user")
+        if own:
+            folder = connection.user_folder()
+            with opening.open_for_writing(folder) as user_store, user_store.writing(source.session):
+                settle(user_store, source, Extraction(own))
+        rest = tuple(finding for finding in extraction.findings if finding.scope != "user")
+        if self._settings.journal:
+            self._store.run_many(
+                "INSERT OR IGNORE INTO quotes VALUES (?, ?, ?, ?, ?, NULL)",
+                [
+                    (source.session, source.numbers[turn], *more)
+                    for turn, *more in extraction.quotes
+                ],
+            )
+        settle(self._store, source, extraction._replace(findings=rest))
+
+    def _note_session(
+        self, batch: Batch, harness: str, extraction: Extraction, masked_kinds: list[str]
+    ) -> None:
+        store, session = self._store, batch.session
+        times = [turn.at for turn in batch.turns]
+        known = sessions.get(store, session)
+        if not times and not known:
+            return
+        last = max(times) if times else known.active_at if known else 0.0
+        sessions.note_active(
+            store,
+            session,
+            harness,
+            root=self._repository.root,
+            branch=batch.branch,
+            first=min(times, default=last),
+            last=last,
+        )
+        if self._settings.journal:
+            sessions.note_progress(store, session, goal=extraction.goal, state=extraction.state)
+            sessions.update_todos(store, session, batch.todos, replace=batch.todos_replaced)
+        sessions.touch_files(store, session, batch.read, edited=False, at=last)
+        sessions.touch_files(store, session, batch.edited, edited=True, at=last)
+        for at in batch.compactions:
+            activity.note(store, activity.COMPACTED, at or last, session)
+        for kind in set(masked_kinds):
+            activity.note(store, activity.MASKED, last, session, kind, masked_kinds.count(kind))
+
+
+def _dated(turns: tuple[Turn, ...], fallback: float) -> tuple[Turn, ...]:
+    return tuple(turn if turn.at > 0 else turn._replace(at=fallback) for turn in turns)
+
+
+def _early_key(masked_text: str) -> str:
+    return _EARLY_REPLY + digest(*masked_text.split())

@@ -1,0 +1,1 @@
+"""Choosing what to hand back, and fitting it into a budget. Nothing here writes."""

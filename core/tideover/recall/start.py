@@ -1,0 +1,107 @@
+"""The start package: what a session should know before anything is asked of it."""
+
+from __future__ import annotations
+
+from tideover.base.memory import KINDS, Memory
+from tideover.recall import history
+from tideover.recall.package import Package
+from tideover.recall.view import View
+from tideover.store import memories
+from tideover.store.connection import Store
+
+PINNED = "Pinned"
+HEADINGS = {
+    "rule": "Rules",
+    "correction": "Corrections",
+    "decision": "Decisions",
+    "fact": "Facts",
+    "followup": "Open work",
+}
+
+_BINDING = ("rule", "correction")
+#: Each step fills the package up to this share of its budget, so that no kind crowds out the rest.
+_SHARES = (
+    (_BINDING, 0.5),
+    (("decision",), 0.8),
+    (("followup",), 0.87),
+)
+#: What being new is worth, beside a standing of about 1 to 2. A rule hardly ages.
+_NEWNESS = {"rule": 0.15, "correction": 0.4, "decision": 0.8, "fact": 0.6, "followup": 0.8}
+_HALF_LIFE_SECONDS = 14 * 24 * 3600
+_TOKENS_PER_LINE = 30
+_CANDIDATES = (
+    "SELECT n, kind, standing, confirmed_at FROM memories WHERE status = 'active'"
+    " AND (scope != 'branch' OR branch = ?1) AND (scope != 'session' OR session = ?2)"
+)
+
+
+def fill(package: Package, view: View) -> None:
+    package.arrange(PINNED, *HEADINGS.values())
+    ranked = _ranked(view, package.budget)
+    _add_pinned(package, ranked)
+    history.add_last_session(package, view)
+    for kinds, share in _SHARES:
+        for memory in ranked:
+            if memory.kind in kinds:
+                _add(package, memory, up_to=share)
+    for memory in ranked:
+        _add(package, memory, up_to=0.93)
+    history.add_earlier_sessions(package, view)
+    for memory in ranked:
+        _add(package, memory)
+
+
+def fill_with_memories(package: Package, view: View, up_to: float = 1.0) -> None:
+    """Add the repository's best memories, without any other session's goal or state."""
+    ranked = _ranked(view, package.budget)
+    _add_pinned(package, ranked)
+    for memory in sorted(ranked, key=lambda memory: memory.kind not in _BINDING):
+        _add(package, memory, up_to)
+
+
+def fill_with_rules(package: Package, view: View) -> None:
+    """Add only what binds every piece of work, as for a subagent."""
+    ranked = _ranked(view, package.budget)
+    _add_pinned(package, ranked)
+    for memory in ranked:
+        if memory.kind in _BINDING:
+            _add(package, memory)
+
+
+def _add_pinned(package: Package, ranked: list[Memory]) -> None:
+    for memory in ranked:
+        if memory.pinned:
+            package.add_memory(PINNED, memory, "pinned")
+
+
+def _add(package: Package, memory: Memory, up_to: float = 1.0) -> None:
+    if memory.doubt and not memory.pinned:
+        package.leave_out(memory, f"doubtful: {memory.doubt}")
+    else:
+        why = f"among the highest-ranked of its kind ({memory.kind})"
+        package.add_memory(HEADINGS[memory.kind], memory, why, up_to=up_to)
+
+
+def _ranked(view: View, budget: int) -> list[Memory]:
+    """Return the best of each kind, best first, found by index however large the store is."""
+    count = max(20, budget // _TOKENS_PER_LINE)
+    scored = [pair for store in view.stores for pair in _best(store, view, count)]
+    scored.sort(key=lambda pair: -pair[0])
+    return [memory for _, memory in scored if view.shows(memory)]
+
+
+def _best(store: Store, view: View, count: int) -> list[tuple[float, Memory]]:
+    values = (view.branch, view.session, 2 * count)
+    rows = set(store.rows(f"{_CANDIDATES} ORDER BY confirmed_at DESC LIMIT ?3", values))
+    for kind in KINDS:
+        sql = f"{_CANDIDATES} AND kind = ?4 ORDER BY standing DESC LIMIT ?3"
+        rows.update(store.rows(sql, (*values, kind)))
+    # Age counts from the newest memory, not from now: the same store gives the same bytes.
+    newest = max((at for *_, at in rows), default=0.0)
+    by_kind: dict[str, list[tuple[float, int]]] = {kind: [] for kind in KINDS}
+    for n, kind, standing, at in rows:
+        newness = _NEWNESS[kind] * 0.5 ** ((newest - at) / _HALF_LIFE_SECONDS)
+        by_kind[kind].append((standing + newness, n))
+    best = [pair for pairs in by_kind.values() for pair in sorted(pairs, reverse=True)[:count]]
+    found = memories.by_number(store, [n for _, n in best])
+    return [(score, found[n]) for score, n in best if n in found]

@@ -1,0 +1,49 @@
+"""The memories as one session sees them."""
+
+from __future__ import annotations
+
+from tideover.base.memory import Memory
+from tideover.store import memories
+from tideover.store.connection import Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from tideover.store.connection import Values
+
+
+class View:
+    def __init__(
+        self,
+        store: Store | None,
+        user_store: Store | None,
+        *,
+        branch: str = "",
+        session: str = "",
+        loaded_files: Sequence[str] = (),
+    ) -> None:
+        #: The repository's store, if it has one yet.
+        self.store = store
+        self.stores = [each for each in (store, user_store) if each]
+        self.branch = branch
+        self.session = session
+        #: Rules files, or folders of them, that the harness puts into the context itself.
+        self._loaded_files = tuple(loaded_files)
+
+    def shows(self, memory: Memory) -> bool:
+        """Tell whether a memory may be injected here."""
+        if memory.status != "active" or memory.source_file.startswith(self._loaded_files):
+            return False
+        if memory.scope == "branch":
+            return memory.branch == self.branch
+        return memory.scope != "session" or memory.session == self.session
+
+    def select(self, condition: str, values: Values = ()) -> list[Memory]:
+        """Return the memories of both stores that meet an SQL condition and may be injected."""
+        found = (m for store in self.stores for m in memories.select(store, condition, values))
+        return [memory for memory in found if self.shows(memory)]
+
+    def close(self) -> None:
+        for store in self.stores:
+            store.close()

@@ -1,0 +1,91 @@
+"""Forgetting for good: out of every table, index, log and backup, and not captured again."""
+
+import time
+
+from tideover.base.digests import digest
+from tideover.base.memory import Memory
+from tideover.base.turns import Turn
+from tideover.store import backups, changes, index, journal, memories
+from tideover.store.connection import Store
+from tideover.store.merge import FORGET
+
+
+def forget(store: Store, memory: Memory) -> None:
+    """Erase a memory and the dialogue that it came from. Call `scrub` once that is committed."""
+    with store.writing():
+        erase_sources(store, memory)
+        changes.record(store, changes.MEMORY, memory.id, FORGET, {})
+
+
+def erase_sources(store: Store, memory: Memory) -> None:
+    """Erase where any wording of a memory was said. Its change log must still be there."""
+    history = changes.of_entity(store, memory.id)
+    for text in {memory.text, *(str(c.fields["text"]) for c in history if "text" in c.fields)}:
+        _mark(store, memories.wording(text))
+        sql = "SELECT session, turn FROM sightings WHERE memory = ?"
+        for session, n in store.rows(sql, (memory.id,)):
+            _erase_turns(store, session, _source_turns(store, session, n, text))
+            journal.erase_echoes(store, session, text)
+        # The agent repeats in later sessions what it was reminded of.
+        if len(text) >= _DISTINCTIVE_CHARACTERS:
+            for session, n in store.rows(_QUOTING, (text.rstrip(".!"),)):
+                _erase_turns(store, session, [n])
+
+
+def scrub(store: Store) -> bool:
+    """Overwrite what erasing left in the file, its WAL and its backups.
+
+    False means that a reader held the WAL open; the next call finishes the job.
+    """
+    if not store.meta("scrub_due"):
+        return True
+    with store.writing():
+        index.scrub(store)
+    store.run("VACUUM")
+    backups.make(store, alone=True)
+    busy = store.value("PRAGMA wal_checkpoint(TRUNCATE)")
+    store.set_meta("scrub_due", busy)
+    return not busy
+
+
+def was_forgotten(store: Store, text: str, said_at: float) -> bool:
+    """Tell whether these words were said and then forgotten. Saying them anew stores them."""
+    return _marked_at(store, memories.wording(text)) >= said_at
+
+
+def turn_was_forgotten(store: Store, turn: Turn) -> bool:
+    """Tell whether a turn is a copy, as in a forked session, of one that was erased."""
+    return _marked_at(store, digest(turn.key, turn.text)) >= turn.at
+
+
+_DISTINCTIVE_CHARACTERS = 12
+_QUOTING = "SELECT session, n FROM turns WHERE instr(lower(text), lower(?))"
+
+
+def _source_turns(store: Store, session: str, n: int | None, text: str) -> list[int]:
+    """Return the turn that settled a memory, and those of its session that say much the same."""
+    turns = journal.select(store, "session = ?", (session,))
+    return [m for m, turn in turns if m == n or journal.echoes(text, turn.text)] + (
+        [n] if n else []
+    )
+
+
+def _erase_turns(store: Store, session: str, numbers: list[int]) -> None:
+    for n in numbers:
+        for _, turn in journal.select(store, "n = ?", (n,)):
+            _mark(store, digest(turn.key, turn.text))
+    journal.erase(store, session, numbers)
+
+
+def _mark(store: Store, name: str) -> None:
+    store.run("REPLACE INTO forgotten VALUES (?, ?)", (_keyed(store, name), time.time()))
+    store.set_meta("scrub_due", 1)
+
+
+def _marked_at(store: Store, name: str) -> float:
+    at = store.value("SELECT at FROM forgotten WHERE mark = ?", (_keyed(store, name),))
+    return float("-inf") if at is None else float(at)
+
+
+def _keyed(store: Store, name: str) -> str:
+    return digest(name, key=store.meta("key"))
