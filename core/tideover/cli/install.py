@@ -1,0 +1,55 @@
+"""`tideover install` and `tideover uninstall`."""
+
+from typing import Annotated
+
+import typer
+
+from tideover.install import installing, targets, uninstalling
+from tideover.install.choosing import Request
+
+Names = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[HARNESS]...", help=f"Any of: {', '.join(targets.names())}."),
+]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the changes, and make none.")]
+
+
+def install(
+    names: Names = None,
+    scope: Annotated[str, typer.Option(help="user (all projects) or project (this one).")] = "user",
+    everything: Annotated[
+        bool, typer.Option("--all", help="Set up every harness that is found, and ask nothing.")
+    ] = False,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+    trust_hooks: Annotated[
+        bool, typer.Option("--trust-hooks", help="Have Codex trust Tideover's hooks.")
+    ] = False,
+    program_only: Annotated[
+        bool, typer.Option("--program-only", help="Change no settings: for use with a plugin.")
+    ] = False,
+) -> None:
+    """Set up coding agents to use Tideover. With no name, those that are found.
+
+    Example: tideover install claude codex --trust-hooks
+    """
+    installing.install(
+        Request(names or (), scope, everything, yes, dry_run, trust_hooks, program_only)
+    )
+
+
+def uninstall(
+    names: Names = None,
+    scope: Annotated[str | None, typer.Option(help="Only for the user, or this project.")] = None,
+    purge: Annotated[
+        bool, typer.Option("--purge", help="Delete every repository's memories too.")
+    ] = False,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Take Tideover out of coding agents' settings. With no name, remove the program as well.
+
+    Example: tideover uninstall codex
+    """
+    uninstalling.uninstall(names or (), scope=scope, purge=purge, dry_run=dry_run, yes=yes)

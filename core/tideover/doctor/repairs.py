@@ -1,0 +1,49 @@
+"""`tideover doctor --fix`. It never grants trust, and never installs into another harness."""
+
+from collections.abc import Callable
+from functools import partial
+
+from tideover.base.errors import TideoverError
+from tideover.base.repository import Repository
+from tideover.doctor import harness_checks
+from tideover.harnesses.configuring.setup import Setup
+from tideover.harnesses.configuring.site import Site
+from tideover.install import installing, launchers, overlap, planning, receipts, writing
+from tideover.install.dialogue import short
+from tideover.store import checkup
+
+Report = Callable[[str], None]
+
+
+def repair(repository: Repository, report: Report) -> None:
+    steps: list[Callable[[], None]] = [
+        partial(_launchers, report),
+        *(partial(_settings, *each, report) for each in harness_checks.installations()),
+        overlap.refresh,
+        partial(installing.fetch_data, report),
+        partial(_store, repository, report),
+    ]
+    for step in steps:
+        try:
+            step()
+        except (TideoverError, OSError) as error:
+            report(f"Not repaired: {error}")
+
+
+def _launchers(report: Report) -> None:
+    if (receipts.installed() or launchers.interpreter()) and launchers.write():
+        report(f"Pointed the hooks at {short(launchers.interpreter())}.")
+
+
+def _settings(setup: Setup, site: Site, report: Report) -> None:
+    plan = planning.to_install(setup, site)
+    writing.carry_out(plan)
+    for change in plan.pending():
+        report(f"Put Tideover's part in {short(change.path)} right.")
+
+
+def _store(repository: Repository, report: Report) -> None:
+    if before := checkup.check(repository):
+        checkup.repair(repository)
+        for problem in set(before) - set(checkup.check(repository)):
+            report(f"Repaired: {problem.cause}")

@@ -1,0 +1,124 @@
+"""Gemini CLI's settings.
+
+For the user we write an extension, whose hooks run in untrusted folders too. It has the name of
+the one under `plugins/`, so the two cannot both be there.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from tideover import __version__
+from tideover.base.problems import Problem
+from tideover.base.tool_names import TOOL_NAMES
+from tideover.harnesses.configuring import bundled, rivals
+from tideover.harnesses.configuring.edits import Edit, JsonItems, JsonValue, OwnFile
+from tideover.harnesses.configuring.reading import setting
+from tideover.harnesses.configuring.setup import Rival, Setup, session_payloads
+from tideover.harnesses.configuring.site import Site, folder_from
+from tideover.harnesses.gemini.speech import ACKNOWLEDGEMENT
+
+# Before this, a request returned from BeforeModel replaced the whole conversation.
+_EDITS_REQUESTS = (0, 42)
+
+
+class GeminiSetup(Setup):
+    name = "gemini"
+    title = "Gemini CLI"
+    program = "gemini"
+    package = "@google/gemini-cli"
+    tested = (0, 72, 0)
+
+    def folder(self) -> Path:
+        return folder_from("GEMINI_CLI_HOME") / ".gemini"
+
+    def edits(self, site: Site) -> list[Edit]:
+        groups = bundled.hook_groups(self.name, command=site.hook_command(self.name))
+        if self._too_old():
+            del groups["BeforeModel"]
+        if site.project:
+            folder = site.project / ".gemini"
+            settings = folder / "settings.json"
+            tools = [f"mcp_tideover_{tool}" for tool in TOOL_NAMES]
+            return [
+                *bundled.hook_edits(settings, groups),
+                JsonValue(settings, "MCP server", ("mcpServers", "tideover"), site.server()),
+                JsonItems(settings, "tool approvals", ("tools", "allowed"), tools),
+                bundled.skill(folder / "skills"),
+            ]
+        extension = self.folder() / "extensions" / "tideover"
+        manifest = json.loads(bundled.read("plugins", self.name, "gemini-extension.json"))
+        manifest |= {"version": __version__, "mcpServers": {"tideover": site.server()}}
+        hooks = {"hooks": {event: [group] for event, group in groups.items()}}
+        policy = "\n".join(
+            f'[[rule]]\nmcpName = "tideover"\ntoolName = "{tool}"\n'
+            'decision = "allow"\npriority = 100\n'
+            for tool in TOOL_NAMES
+        )
+        return [
+            OwnFile(extension / "hooks" / "hooks.json", "hooks", _dump(hooks)),
+            OwnFile(extension / "gemini-extension.json", "MCP server", _dump(manifest)),
+            OwnFile(self.folder() / "policies" / "tideover.toml", "tool approvals", policy),
+            bundled.skill(extension / "skills"),
+        ]
+
+    def probes(self, site: Site, folder: Path) -> dict[str, dict[str, Any]]:
+        history = [
+            {"role": "user", "content": "Hello."},
+            {"role": "model", "content": ACKNOWLEDGEMENT},
+        ]
+        return session_payloads(
+            folder,
+            {
+                "BeforeAgent": {"prompt": "Hello."},
+                **(
+                    {}
+                    if self._too_old()
+                    else {"BeforeModel": {"llm_request": {"messages": history}}}
+                ),
+                "AfterTool": {"tool_name": "run_shell_command", "tool_input": {"command": "ls"}},
+                "AfterAgent": {},
+                "SessionEnd": {"reason": "exit"},
+            },
+        )
+
+    def notes(self, site: Site) -> list[str]:
+        notes = []
+        if site.project:
+            notes.append("Gemini CLI reads a project's settings once you trust the folder.")
+        if self._too_old():
+            notes.append(
+                "Before 0.42, Gemini CLI has no safe way to bring memories back after compression. "
+                "Upgrade it, then run `tideover install gemini` again."
+            )
+        return notes
+
+    def problems(self, site: Site) -> list[Problem]:
+        return [
+            Problem(f"{path} switches all hooks off.", 'Set "hooksConfig.enabled" to true in it.')
+            for path in self._settings(site)
+            if setting(path, "hooksConfig", "enabled") is False
+        ]
+
+    def rivals(self, site: Site) -> list[Rival]:
+        manifests = self.folder().glob("extensions/*/gemini-extension.json")
+        found = rivals.among(setting(path, "name") for path in manifests)
+        for path in self._settings(site):
+            found += rivals.in_hooks(setting(path, "hooks"))
+            if setting(path, "experimental", "autoMemory") is True:
+                found.append(rivals.own_memory(self.title))
+        return found
+
+    def _too_old(self) -> bool:
+        return () < self.version() < _EDITS_REQUESTS
+
+    def _settings(self, site: Site) -> list[Path]:
+        folders = [self.folder(), *([site.project / ".gemini"] if site.project else [])]
+        return [folder / "settings.json" for folder in folders]
+
+
+def _dump(value: object) -> str:
+    return json.dumps(value, indent=2) + "\n"
+
+
+SETUP = GeminiSetup()

@@ -1,0 +1,117 @@
+"""The small programs in `bin/` that settings point to, and the `tideover` command on PATH."""
+
+import compileall
+import importlib.util
+import json
+import os
+import shlex
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+import tideover
+from tideover.base import files
+from tideover.base.errors import SetupError
+from tideover.base.home import home
+from tideover.harnesses.configuring import bundled
+from tideover.harnesses.configuring.site import HOOK_MARKER
+from tideover.install.dialogue import short
+from tideover.install.writing import remove_empty
+
+_COMMAND = "tideover.cmd" if os.name == "nt" else "tideover"
+_LINK_FOLDERS = ("bin", "link-folders.json")
+
+
+def write() -> bool:
+    """Point the launchers at the environment that is running now. Return whether any changed."""
+    contents = {
+        "paths": b"\n".join(map(os.fsencode, _import_paths())),
+        f"{HOOK_MARKER}.py": bundled.read("hooks", f"{HOOK_MARKER}.py").encode(),
+        HOOK_MARKER: _filled(f"{HOOK_MARKER}.sh"),
+        _COMMAND: _filled("tideover.cmd" if os.name == "nt" else "tideover.sh"),
+    }
+    try:
+        stale = [n for n in contents if files.read_if_present(home("bin", n)) != contents[n]]
+        for name in stale:
+            files.write_atomically(home("bin", name), contents[name])
+        for name in (HOOK_MARKER, _COMMAND):
+            os.chmod(home("bin", name), 0o700)
+    except OSError as error:
+        raise SetupError(
+            f"{home('bin')} cannot be written: {error.strerror}.",
+            remedy="Make it writable, or set TIDEOVER_HOME to a folder that is.",
+        ) from None
+    # Otherwise the first hooks would compile each module, or every hook would if they cannot write.
+    compileall.compile_dir(Path(tideover.__file__).parent, quiet=2)
+    return bool(stale)
+
+
+def interpreter() -> str:
+    """Return the Python that the hooks run on; empty if there is no launcher."""
+    for line in (files.read_if_present(home("bin", HOOK_MARKER)) or b"").splitlines():
+        if line.startswith(b"python="):
+            return shlex.split(os.fsdecode(line))[0].removeprefix("python=")
+    return ""
+
+
+def command() -> Path:
+    return Path(home("bin", _COMMAND))
+
+
+def link() -> str:
+    """Put `tideover` where the user's shell may find it. Return advice if that is not enough."""
+    path = _link_path()
+    if not os.path.lexists(path) and not shutil.which("tideover"):
+        made = [str(up) for up in path.parents if not up.exists()]
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if os.name == "nt":
+                shutil.copyfile(command(), path)
+            else:
+                path.symlink_to(command())
+            files.write_atomically(home(*_LINK_FOLDERS), json.dumps(made).encode())
+        except OSError:
+            pass  # the advice below names the command where it is
+    if shutil.which("tideover"):
+        return ""
+    folder = path.parent if _is_our_link() else command().parent
+    return f"To use the `tideover` command, add {short(folder)} to your PATH."
+
+
+def unlink() -> Path | None:
+    """Remove what `link` made, and return its path."""
+    if not _is_our_link():
+        return None
+    _link_path().unlink()
+    remove_empty([*map(Path, json.loads(files.read_if_present(home(*_LINK_FOLDERS)) or "[]"))])
+    return _link_path()
+
+
+def _link_path() -> Path:
+    return Path.home() / ".local" / "bin" / _COMMAND
+
+
+def _is_our_link() -> bool:
+    path = _link_path()
+    if os.name == "nt":
+        return f"TIDEOVER_HOME={home()}".encode() in (files.read_if_present(path) or b"")
+    return path.is_symlink() and path.readlink() == command()
+
+
+def _filled(template: str) -> bytes:
+    text, batch = bundled.read("hooks", template), template.endswith(".cmd")
+    for name, path in (("@PYTHON@", Path(sys.executable)), ("@HOME@", Path(home()))):
+        word = str(path).replace("%", "%%") if batch else shlex.quote(path.as_posix())
+        text = text.replace(name, word)
+    return os.fsencode(text.replace("\n", "\r\n") if batch else text)
+
+
+def _import_paths() -> list[str]:
+    """Return what `site` would have added, which for an editable install includes the source."""
+    paths = [sysconfig.get_path("purelib"), sysconfig.get_path("platlib")]
+    for package in ("pydantic", "tideover"):
+        spec = importlib.util.find_spec(package)
+        if spec and spec.origin:
+            paths.insert(0, str(Path(spec.origin).parent.parent))
+    return list(dict.fromkeys(paths))

@@ -1,0 +1,116 @@
+"""Working out what each file should become. Nothing here writes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tideover.harnesses.configuring import reading
+from tideover.harnesses.configuring.edits import Edit, JsonDefault, JsonHook
+from tideover.harnesses.configuring.setup import Setup
+from tideover.harnesses.configuring.site import Site
+from tideover.install import patches, receipts, tracking
+from tideover.install.receipts import FileRecord, Receipt, fingerprint
+
+
+@dataclass
+class Change:
+    path: Path
+    #: None stands for no file.
+    before: bytes | None
+    after: bytes | None
+    purposes: list[str]
+
+    @property
+    def verb(self) -> str:
+        if self.after == self.before:
+            return "keep"
+        return "remove" if self.after is None else "create" if self.before is None else "change"
+
+
+@dataclass
+class Plan:
+    #: The receipt as it will be once the changes are made.
+    receipt: Receipt
+    changes: list[Change] = field(default_factory=list)
+
+    def pending(self) -> list[Change]:
+        return [change for change in self.changes if change.after != change.before]
+
+    def add(self, path: Path, before: bytes | None, after: bytes | None, edits: list[Edit]) -> None:
+        self.changes.append(Change(path, before, after, [*dict.fromkeys(e.purpose for e in edits)]))
+
+
+def to_install(setup: Setup, site: Site, trust: Sequence[Edit] = ()) -> Plan:
+    """Plan an installation, an upgrade or a repair, which are all the same thing."""
+    old = receipts.find(setup, site.project)
+    edits, leftovers = tracking.edits_for(setup, site), setup.leftovers(site)
+    plan = Plan(old.blank())
+    for path in dict.fromkeys([*(edit.path for edit in (*edits, *trust)), *old.records]):
+        wanted, record = _in(path, edits), old.records.get(path)
+        places = [edit.place() for edit in wanted]
+        stale = [edit for edit in record.edits if edit.place() not in places] if record else []
+        before = reading.read(path)
+        with reading.understanding(path):
+            if record:
+                original = _original(before, record, _in(path, leftovers))
+            else:
+                original = _without(before, _already_there(before, wanted), made_by_us=True)
+            after = _without(before, stale, made_by_us=original is None)
+            for edit in (*wanted, *_in(path, trust)):
+                after = reading.encode(edit.apply(reading.decode(after)), like=before)
+        if record and record.edits and not wanted:
+            after = original
+        plan.add(path, before, after, [*wanted, *stale, *_in(path, trust)])
+        if after is not None and (wanted or after != original):
+            patch = None if original is None else patches.make(after, original)
+            plan.receipt.records[path] = FileRecord(wanted, fingerprint(after), patch)
+    return plan
+
+
+def to_uninstall(setup: Setup, old: Receipt) -> Plan:
+    site = Site(old.project)
+    # Without a receipt, ours is whatever an installation would have written.
+    edits = [*setup.leftovers(site), *([] if old.records else setup.edits(site))]
+    plan = Plan(old.blank())
+    for path in dict.fromkeys([*old.records, *(edit.path for edit in edits)]):
+        before, record = reading.read(path), old.records.get(path)
+        with reading.understanding(path):
+            if record:
+                after = _original(before, record, _in(path, edits))
+            else:
+                after = _without(before, _in(path, edits), made_by_us=False)
+        plan.add(path, before, after, [*(record.edits if record else []), *_in(path, edits)])
+    return plan
+
+
+def _original(data: bytes | None, record: FileRecord, leftovers: list[Edit]) -> bytes | None:
+    """Return the file as it would be had we never touched it."""
+    if data is not None and fingerprint(data) == record.written:
+        return None if record.patch is None else patches.apply(data, record.patch)
+    return _without(data, [*record.edits, *leftovers], made_by_us=record.patch is None)
+
+
+def _without(data: bytes | None, edits: list[Edit], *, made_by_us: bool) -> bytes | None:
+    text = present = reading.decode(data)
+    for edit in reversed(edits):
+        text = edit.remove(text)
+    if text == present:
+        return data
+    if not text.strip() or (made_by_us and text.strip() == "{}"):
+        return None
+    return reading.encode(text, like=data)
+
+
+def _already_there(data: bytes | None, edits: list[Edit]) -> list[Edit]:
+    """Return the edits left by an installation whose receipt is lost or on another machine."""
+    text = reading.decode(data)
+    return [
+        edit
+        for edit in edits
+        if isinstance(edit, JsonHook)
+        or (not isinstance(edit, JsonDefault) and edit.apply(text) == text)
+    ]
+
+
+def _in(path: Path, edits: Sequence[Edit]) -> list[Edit]:
+    return [edit for edit in edits if edit.path == path]

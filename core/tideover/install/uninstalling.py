@@ -1,0 +1,84 @@
+"""`tideover uninstall`."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from tideover.base.home import home
+from tideover.harnesses.configuring.setup import Setup
+from tideover.harnesses.configuring.site import Site
+from tideover.install import choosing, launchers, planning, receipts, targets, writing
+from tideover.install.dialogue import can_ask, confirm, say, short
+
+# TIDEOVER_HOME may name a folder that holds other things too, so only these are ever removed.
+PROGRAM = ("bin", "env", "installed", "ran", "stand-down", "faults.log", "faults.log.1")
+DATA = ("backups", "device", "folders", "settings.toml", "state", "user")
+
+
+def uninstall(
+    names: Sequence[str], *, scope: str | None, purge: bool, dry_run: bool, yes: bool
+) -> None:
+    """Take Tideover out of the named harnesses; with no name and no scope, off the machine."""
+    installations = _installations(names, scope)
+    for setup, receipt in installations:
+        planning.to_uninstall(setup, receipt)  # a file that cannot be understood stops all of it
+    memories = _memories() if purge else []
+    if memories and not (yes or dry_run) and can_ask():
+        say("\n".join(f"  {short(path)}" for path in memories))
+        if not confirm("Delete all memories, backups and settings, for good?", default=False):
+            say("Nothing was changed.")
+            return
+    for setup, receipt in installations:
+        say(choosing.heading(setup, Site(receipt.project)))
+        plan = planning.to_uninstall(setup, receipt)
+        if not dry_run:
+            writing.carry_out(plan)
+        writing.show(plan)
+        if not plan.pending():
+            say("  nothing to remove")
+    whole = not names and not scope
+    if not dry_run and not receipts.installed() and (link := launchers.unlink()):
+        kept = "" if whole else f" It is still at {short(launchers.command())}."
+        say(f"Removed the command's link, {short(link)}.{kept}")
+    program = [Path(home(name)) for name in PROGRAM if whole and os.path.lexists(home(name))]
+    for path in (*memories, *program):
+        say(f"  remove  {short(path)}")
+        if not dry_run:
+            _remove(path)
+    if dry_run:
+        say("Nothing was changed.")
+    elif purge:
+        writing.remove_empty([Path(home())])
+    else:
+        say("Your memories are kept. `--purge` deletes them too.")
+
+
+def _installations(names: Sequence[str], scope: str | None) -> list[tuple[Setup, receipts.Receipt]]:
+    project = targets.project_for(scope) if scope else None
+    known = [r for r in receipts.installed() if not scope or r.project == project]
+    found = []
+    for setup in targets.named(names or [receipt.name for receipt in known]):
+        own = [receipt for receipt in known if receipt.name == setup.name]
+        # Of several settings folders, a name means the one that is in use here.
+        in_use = [receipt for receipt in own if names and receipt.folder == setup.folder()]
+        found += [(setup, each) for each in in_use or own or [receipts.find(setup, project)]]
+    return found
+
+
+def _memories() -> list[Path]:
+    from tideover.store.known import repositories
+
+    stores = [Path(repository.folder) for repository in repositories()]
+    own = [path for pattern in DATA for path in Path(home()).glob(pattern)]
+    return [path for path in stores if path.exists() and not path.is_relative_to(home())] + own
+
+
+def _remove(path: Path) -> None:
+    try:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+    except OSError as error:  # Windows does not let a running program be deleted
+        say(f"  Could not remove {error.filename}: {error.strerror}. Delete {path} yourself.")

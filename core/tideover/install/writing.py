@@ -1,0 +1,71 @@
+"""Carrying a plan out: all of its changes, or none."""
+
+import os
+from pathlib import Path
+
+from tideover.base import files
+from tideover.base.errors import SetupError
+from tideover.harnesses.configuring import reading
+from tideover.install.dialogue import say, short
+from tideover.install.planning import Change, Plan
+
+
+def show(plan: Plan) -> None:
+    for change in plan.pending():
+        say(f"  {change.verb:7} {short(change.path)} ({', '.join(change.purposes)})")
+
+
+def carry_out(plan: Plan) -> None:
+    receipt = plan.receipt
+    done: list[Change] = []
+    try:
+        for change in plan.pending():
+            _check(change)
+            receipt.made_folders += [up for up in change.path.parents if not os.path.lexists(up)]
+            _write(change.path, change.after)
+            done.append(change)
+        if receipt.records:
+            receipt.save()
+        else:
+            receipt.discard()
+    except BaseException as error:
+        for change in reversed(done):
+            _write(change.path, change.before)
+        if isinstance(error, OSError):
+            raise _unwritable(error.filename, error.strerror) from None
+        raise
+    finally:
+        remove_empty(receipt.made_folders)
+
+
+def remove_empty(folders: list[Path]) -> None:
+    for folder in sorted(folders, reverse=True):
+        try:
+            folder.rmdir()
+        except OSError:
+            continue  # someone has put something in it
+
+
+def _check(change: Change) -> None:
+    # Replacing a file needs no permission on the file, so its being read-only is checked here.
+    if change.before is not None and not change.path.stat().st_mode & 0o200:
+        raise _unwritable(change.path, "it is read-only")
+    if reading.read(change.path) != change.before:
+        raise SetupError(
+            f"Another program changed {change.path} just now, so it was left alone.",
+            remedy="Run the command again.",
+        )
+
+
+def _write(path: Path, data: bytes | None) -> None:
+    if data is None:
+        files.remove_if_present(os.path.realpath(path))
+    else:
+        files.write_atomically(path, data)
+
+
+def _unwritable(path: object, cause: object) -> SetupError:
+    return SetupError(
+        f"{path} cannot be written: {cause}. That harness's settings are as they were.",
+        remedy="Make it writable, or free some space, then try again.",
+    )
