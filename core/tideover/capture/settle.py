@@ -1,10 +1,11 @@
 """Turning findings into memories: a new one, a repeat of an old one, or its reversal."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tideover.base.digests import digest
 from tideover.base.findings import Extraction, Finding
+from tideover.base.memory import Memory
 from tideover.base.turns import Turn
 from tideover.store import changes, forgetting, memories, memory_writes
 from tideover.store.connection import Store
@@ -24,6 +25,20 @@ def settle(store: Store, source: Source, extraction: Extraction) -> None:
     """Apply an extraction, inside the caller's transaction. Doing it twice changes nothing."""
     for finding in extraction.findings:
         _settle_finding(store, source, finding)
+
+
+def settle_one(store: Store, finding: Finding, **fields: Any) -> Memory:
+    """Store a memory on purpose, and return it, or the memory that it repeats."""
+    import time
+
+    own = finding._asdict()
+    for name in ("turn", "clause", "reverses", "features"):
+        del own[name]
+    with store.writing():
+        for same in memories.worded_as(store, finding.text):
+            if same.status == "active":
+                return memory_writes.confirm(store, same, time.time())
+        return memory_writes.add(store, fields.pop("id", ""), **(own | {"explicit": True} | fields))
 
 
 def withdraw(store: Store, session: str, numbers: Sequence[int]) -> None:
