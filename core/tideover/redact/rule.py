@@ -62,10 +62,21 @@ class Rule:
         return not self._cues or any(map(folded.__contains__, self._cues))
 
     def find(self, text: str, folded: str) -> Iterator[Span]:
+        done = 0
         for match in self._pattern().finditer(text if self._cased else folded):
-            yield from self._read(match, text)
+            if match.end() > done:  # a long value is read once, whatever matches inside it
+                for span in self._read(match, text):
+                    done = max(done, span[1])
+                    yield span
 
 
-def whole(kind: str) -> Reader:
-    """Return a reader for which the match is the value, or its last group if it has any."""
-    return lambda match, _: [(*match.span(match.lastindex or 0), kind)]
+def before(text: str, at: int, reach: int) -> str:
+    return text[max(at - reach, 0) : at]
+
+
+def line_before(text: str, at: int, reach: int = 200) -> str:
+    return before(text, at, reach).rpartition("\n")[2]
+
+
+def line_after(text: str, at: int, reach: int = 200) -> str:
+    return text[at : at + reach].partition("\n")[0]

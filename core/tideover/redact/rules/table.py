@@ -1,31 +1,17 @@
 """Every rule, and the cheap check that says whether a text is worth loading Presidio for."""
 
-from tideover.redact.rule import Rule, fold, whole
+from tideover.redact.rule import fold
+from tideover.redact.rules import commands, entropy, personal, prose, settings, tables, tokens, web
 
 RULES = (
-    Rule(
-        "token",
-        r"\b(?:gh[pousr]_|sk-|xox[bp]-|AKIA)[\w-]{16,}",
-        whole("token"),
-        cased=True,
-        examples=(),
-        near_misses=(),
-    ),
-    Rule(
-        "password",
-        r"(?:password|secret|api_key|token)(?:=| is )([^\s*]{6,})",
-        whole("password"),
-        examples=(),
-        near_misses=(),
-    ),
-    Rule(
-        "email",
-        r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}",
-        whole("email"),
-        cues=["@"],
-        examples=(),
-        near_misses=(),
-    ),
+    *tokens.RULES,
+    *settings.RULES,
+    *web.RULES,
+    *commands.RULES,
+    *prose.RULES,
+    *tables.RULES,
+    *entropy.RULES,
+    *personal.RULES,
 )
 
 
