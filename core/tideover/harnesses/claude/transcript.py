@@ -74,7 +74,7 @@ class _Reader(Reader):
         elif kind == "system":
             if record.get("subtype") == "compact_boundary" and not record.get("isSidechain"):
                 self.compacted(record.get("timestamp"))
-        elif not kind.startswith("api-request"):
+        elif "message" in record:  # kinds of bookkeeping come and go, and are no loss
             self.skip("unknown")
 
     def _add(self, record: Json, role: Role, words: str, form: Form, anchor: str = "") -> None:

@@ -12,6 +12,7 @@ from tideover.harnesses.files import Json
 from tideover.harnesses.reader import Reader, embedded, prose
 
 _ENVELOPES = ("session_meta", "event_msg", "response_item", "turn_context", "compacted")
+_BOOKKEEPING = ("token_usage_record", "world_state")
 _TEXT_PARTS = ("text", "Text", "input_text", "output_text")
 _SPEAKERS: dict[str, Role] = {
     "user_message": "user",
@@ -87,7 +88,7 @@ class _Reader(Reader):
                 self._take_answers(payload, when)
         elif "payload" not in record and (kind or "record_type" in record):
             self._take_item(record, when)  # before 0.32, items had no envelope
-        else:
+        elif kind not in _BOOKKEEPING:
             self.skip("unknown")
 
     def _take_header(self, header: Json) -> None:

@@ -22,6 +22,7 @@ EDITORS = ("write_file", "replace")
 # SessionStart is not waited for, so the start package goes out with the first prompt.
 _MOMENTS = {
     "BeforeAgent": events.PROMPT,
+    "BeforeTool": events.SUBAGENT,
     "AfterTool": events.TOOL,
     "AfterAgent": events.STOP,
     "PreCompress": events.BEFORE_COMPACTION,
@@ -34,6 +35,8 @@ _ROUTES = {events.PROMPT: "BeforeAgent", events.TOOL: "AfterTool"}
 class _Event(Event):
     #: After compression: the first message of the request, which holds the summary.
     summary = ""
+    #: What a subagent is about to be asked.
+    errand = ""
 
 
 def parse(payload: Json, environ: Mapping[str, str]) -> Event | None:
@@ -53,6 +56,11 @@ def parse(payload: Json, environ: Mapping[str, str]) -> Event | None:
         return None  # "auto" comes before every request, whether or not it compresses
     elif name == "BeforeAgent":
         event.prompt = spoken(text(payload, "prompt"))
+    elif name == "BeforeTool":
+        event.errand = text(table(payload, "tool_input"), "prompt")
+        if text(payload, "tool_name") != "invoke_agent" or not event.errand:
+            return None
+        event.agent = digest(event.errand, text(payload, "timestamp"))
     elif name == "AfterTool":
         _describe_tool(event, text(payload, "tool_name"), table(payload, "tool_input"))
     return event
@@ -64,6 +72,11 @@ def render(event: Event, reply: Reply) -> str:
         first = {"role": "user", "content": f"{event.summary}\n\n{reply.context}"}
         request = {"hookEventName": "BeforeModel", "llm_request": {"messages": [first]}}
         return quickjson.dumps({"hookSpecificOutput": request})
+    if isinstance(event, _Event) and event.errand and reply.context:
+        # No event marks a subagent's start, so the rules ride on the call that starts it.
+        errand = {"prompt": f"{event.errand}\n\n{reply.context}"}
+        call = {"hookEventName": "BeforeTool", "tool_input": errand}
+        return quickjson.dumps({"hookSpecificOutput": call})
     return wrap(_ROUTES.get(event.moment, ""), reply.context, reply.notice) or SILENCE
 
 
