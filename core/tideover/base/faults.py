@@ -35,6 +35,22 @@ def record(during: str, error: BaseException, folder: str = "") -> None:
         pass
 
 
+class Tolerated:
+    """A `with` block whose fault is logged and passed over, so that the next step still runs."""
+
+    def __init__(self, during: str, folder: str) -> None:
+        self._during = during
+        self._folder = folder
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
+        if isinstance(error, Exception):
+            record(self._during, error, self._folder)
+        return isinstance(error, Exception)
+
+
 def describe(error: BaseException) -> tuple[str, str]:
     """Return a cause and a remedy. Other exceptions' messages may quote what was said."""
     if isinstance(error, SetupError):

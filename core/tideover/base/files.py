@@ -45,6 +45,13 @@ def read_if_present(path: str | os.PathLike[str]) -> bytes | None:
         return None
 
 
+def names_in(folder: str | os.PathLike[str]) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
 def remove_if_present(path: str | os.PathLike[str]) -> None:
     try:
         os.remove(path)

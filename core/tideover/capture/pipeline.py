@@ -28,6 +28,10 @@ PATIENCE = 3
 _EARLY_REPLY = "early-reply:"
 
 
+class TranscriptError(SetupError):
+    """One transcript cannot be read or masked. Others still can."""
+
+
 def lock(repository: Repository, seconds: float) -> Lock:
     """One process captures at a time."""
     return Lock(os.path.join(repository.state, "capture.lock"), seconds)
@@ -67,19 +71,19 @@ class Capture:
         path = os.path.realpath(path)
         status = os.stat(path)
         progress = transcripts.load(self._store, path, harness)
-        for batch in registry.transcript(harness).read(path, progress.cursor):
-            batch = batch._replace(
-                session=batch.session or session or digest(path),
-                branch=batch.branch or (self._repository.branch() if live else ""),
-                turns=_dated(batch.turns, min(status.st_mtime, time.time())),
-            )
-            before = progress
-            try:
+        try:
+            for batch in registry.transcript(harness).read(path, progress.cursor):
+                batch = batch._replace(
+                    session=batch.session or session or digest(path),
+                    branch=batch.branch or (self._repository.branch() if live else ""),
+                    turns=_dated(batch.turns, min(status.st_mtime, time.time())),
+                )
+                before = progress.turns
                 progress = self._capture(batch, progress._replace(size=status.st_size))
-            except SetupError:
-                transcripts.save(self._store, progress._replace(failures=progress.failures + 1))
-                raise
-            yield progress.turns - before.turns
+                yield progress.turns - before
+        except SetupError as error:
+            transcripts.save(self._store, progress._replace(failures=progress.failures + 1))
+            raise TranscriptError(str(error), remedy=error.remedy) from None
 
     def early_reply(self, text: str, harness: str, session: str) -> None:
         """Capture a reply that the transcript does not hold yet. It is not counted again later."""

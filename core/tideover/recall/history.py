@@ -1,4 +1,4 @@
-"""Past sessions in layers: the last in some detail, a few before it in a line, older ones fading."""
+"""Past sessions in layers: the last in some detail, a few more in a line, older ones fading."""
 
 from __future__ import annotations
 

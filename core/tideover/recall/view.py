@@ -44,6 +44,10 @@ class View:
         found = (m for store in self.stores for m in memories.select(store, condition, values))
         return [memory for memory in found if self.shows(memory)]
 
+    def newest(self) -> int:
+        """Return the number of the repository's newest memory."""
+        return (self.store and self.store.value("SELECT max(n) FROM memories")) or 0
+
     def close(self) -> None:
         for store in self.stores:
             store.close()

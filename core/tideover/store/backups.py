@@ -37,7 +37,7 @@ def copies(folder: str) -> list[str]:
 def earlier_copies(folder: str) -> list[str]:
     """Return backups of other stores that once lay in this folder, such as a deleted clone's."""
     found = []
-    for name in os.listdir(home("backups")) if os.path.isdir(home("backups")) else []:
+    for name in files.names_in(home("backups")):
         series = home("backups", name)
         latest = os.path.join(series, _GENERATIONS[0])
         origin = files.read_if_present(os.path.join(series, "origin"))

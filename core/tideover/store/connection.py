@@ -71,8 +71,10 @@ class Store:
     def __enter__(self) -> Store:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self.close()
+        if error and (fault := explain(error, self.folder)) is not error:
+            raise fault from error
 
 
 class _Transaction:

@@ -19,7 +19,7 @@ def register(repository: Repository) -> None:
 def repositories() -> list[Repository]:
     """Return those that still have a store where it was last seen."""
     found = []
-    for name in os.listdir(home("state")) if os.path.isdir(home("state")) else []:
+    for name in files.names_in(home("state")):
         if root := files.read_if_present(home("state", name, "root")):
             repository = find(os.fsdecode(root))
             if repository.state == home("state", name) and os.path.isdir(repository.folder):

@@ -4,7 +4,7 @@ from typing import Any
 
 from tideover.base import quickjson, tokens
 from tideover.base.memory import KINDS, LOGGED_FIELDS, Memory
-from tideover.store import clock, index, memories
+from tideover.store import clock, guards, index, memories
 from tideover.store.connection import Store
 from tideover.store.merge import Merged
 
@@ -24,6 +24,7 @@ def project(store: Store, memory_id: str, merged: Merged | None) -> None:
         if before:
             n = store.value("DELETE FROM memories WHERE id = ? RETURNING n", (memory_id,))
             index.drop_memory(store, n, before)
+            guards.update(store, n, None, before)
         return
     memory = Memory(
         id=memory_id,
@@ -38,6 +39,7 @@ def project(store: Store, memory_id: str, merged: Merged | None) -> None:
         sql = "UPDATE memories SET tokens = ?, tokens_counted = 0 WHERE n = ?"
         store.run(sql, (tokens.estimate(memory.text), n))
     index.put_memory(store, n, memory, before)
+    guards.update(store, n, memory, before)
 
 
 def standing(memory: Memory) -> float:

@@ -56,7 +56,7 @@ def recover(folder: str) -> None:
 
 
 def damaged_files(folder: str) -> list[str]:
-    names = os.listdir(folder) if os.path.isdir(folder) else []
+    names = files.names_in(folder)
     return sorted(os.path.join(folder, n) for n in names if n.startswith(f"{FILE_NAME}.damaged-"))
 
 

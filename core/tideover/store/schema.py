@@ -1,6 +1,6 @@
 """The store's tables, as the steps that lead from each format to the next."""
 
-from tideover.store import index
+from tideover.store import guards, index
 
 _CHANGE_LOG = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -124,4 +124,4 @@ CREATE INDEX activity_of_session ON activity (session, at);
 """
 
 #: Step i takes a store from format i to format i + 1. A released step is never edited.
-MIGRATIONS = (_CHANGE_LOG + _MEMORIES + _JOURNAL + index.SCHEMA,)
+MIGRATIONS = (_CHANGE_LOG + _MEMORIES + _JOURNAL + guards.SCHEMA + index.SCHEMA,)

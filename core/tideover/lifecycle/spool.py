@@ -1,0 +1,51 @@
+"""What hooks did, jotted down without a lock and moved into the store by the worker."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from tideover.base import files, quickjson
+from tideover.base.events import Event
+from tideover.base.repository import Repository
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tideover.store.connection import Store
+
+_MAX_BYTES = 1024 * 1024
+
+
+def note(
+    repository: Repository, event: Event, recalled: list[str], tokens: int, milliseconds: float
+) -> None:
+    path = _path(repository)
+    if not os.path.exists(path) or os.path.getsize(path) < _MAX_BYTES:
+        entry = [time.time(), event.session, event.moment, recalled, tokens, round(milliseconds, 1)]
+        files.append(path, quickjson.dumps(entry).encode() + b"\n")
+
+
+def move_into(store: Store, repository: Repository) -> None:
+    from tideover.store import activity
+
+    taken = _path(repository) + ".taken"
+    if not os.path.exists(taken):
+        if not os.path.exists(_path(repository)):
+            return
+        os.replace(_path(repository), taken)
+    with store.writing():
+        for line in (files.read_if_present(taken) or b"").splitlines():
+            try:
+                at, session, moment, recalled, tokens, milliseconds = quickjson.loads(line)
+            except ValueError:
+                continue  # cut off by a full disk
+            activity.note(store, activity.HOOK_RAN, at, session, moment, milliseconds)
+            if tokens:
+                activity.note(store, activity.INJECTED, at, session, moment, tokens)
+            for memory_id in recalled:
+                activity.note_recalled(store, memory_id, at, session)
+    os.remove(taken)
+
+
+def _path(repository: Repository) -> str:
+    return os.path.join(repository.state, "spool")
