@@ -13,7 +13,7 @@ from tideover.redact.words import vocabulary
 STEMS = (
     *("pass", "pw", "psw", "psk", "pin", "secret", "token", "key", "cred", "auth", "salt"),
     *("pepper", "seed", "sess", "sid", "sig", "jwt", "bearer", "pat", "mnemonic", "cookie"),
-    *("licen", "hmac", "otp", "csrf", "xsrf", "clave", "mdp", "code", "_sk", "api"),
+    *("licen", "hmac", "otp", "csrf", "xsrf", "clave", "mdp", "code", "_sk", "api", "appid"),
     *sorted(word for word in words.PASSWORD_ABROAD if "pass" not in word),
 )
 
@@ -34,7 +34,7 @@ _SECRET_KEY = vocabulary(
     """api secret private priv access signing sign encryption encrypt enc decryption crypto master
     license licence auth app application client account service subscription admin server deploy
     session jwt hmac aes shared preshared webhook consumer developer write ingest role fernet
-    product activation recovery unseal root functions storage security"""
+    product activation recovery unseal root functions security"""
 )
 _PLAIN_KEY = vocabulary(
     """public pub publishable site cache idempotency partition sort foreign row object s dedupe
@@ -45,13 +45,14 @@ _PLAIN_TOKEN = vocabulary(
     start end design color idempotency pagination"""
 )
 _PLAIN_PASS = vocabulary("first second render shader compiler test tests must should all one two")
+_ON_SCREEN = vocabulary("forgot show hide toggle enter invalid wrong missing label errors has is use")
 _VAGUE = vocabulary(
     """auth authorization authentication salt pepper seed session sessionid sessid phpsessid
     jsessionid sid sig signature jwt bearer pat cookie license licence hmac otp totp csrf xsrf sk
-    api keys tokens secrets"""
+    api appid keys tokens secrets"""
 )
-_JOINED = ("password", "passwd", "passphrase", "passwort", "secret", "token", "key", "pass", "pwd")
-_BEFORE_PASS = vocabulary("db ssh require store key src dest admin root user smtp mail ftp my pg")
+_JOINED = ("password", "passwd", "passphrase", "passwort", "secret", "token", "key", "pass", "pwd", "pw")
+_BEFORE_PASS = vocabulary("db ssh require store key src dest admin root user smtp mail ftp my pg bind")
 
 
 class Role(NamedTuple):
@@ -94,7 +95,9 @@ def classify(name: str) -> Role | None:
         return None if qualifier in ("gpio", "led", "version") else PIN
     if head == "code":
         secret = ("pin", "pass", "access", "recovery", "backup", "unlock", "otp", "auth", "secret")
-        return CODE if qualifier in secret else None
+        return CODE if qualifier in secret else None if qualifier else VAGUE
+    if qualifier in _ON_SCREEN:
+        return VAGUE
     if head in words.PASSWORD or head.endswith(tuple(words.PASSWORD_ABROAD)):
         if head == "pass" and qualifier in _PLAIN_PASS:
             return None

@@ -126,6 +126,8 @@ def is_naming(value: str) -> bool:
 
 def is_code(value: str) -> bool:
     """Say whether an unquoted value is an expression, such as `os.environ["KEY"]`."""
+    if value in ("!secret", "!vault", "!Ref", "!Sub", "!GetAtt", "!env", "!ENV"):  # YAML tags
+        return True
     match = _CODE().match(value)
     if not match:
         return value[0] in "{[(|>" and not (has_digit(value) and oddness(value) > 0.4)

@@ -30,6 +30,8 @@ _PROGRAMS = {
     "ConvertTo-SecureString": r" (?:-String )?(?=[\"'])",
     "net": r" (?:user \S+|use .{1,80}/user:\S+) (?!/)",
     "wpa_passphrase": r" \S+ ",
+    "aws": r" --name \S*(?i:pass|secret|token|key)\S* .{0,80}?--value[ =]",
+    "xfreerdp": r" /p:",
     "nmcli": r" password ",
 }
 _LEADS = {

@@ -15,6 +15,7 @@ _TELLING = words.CREDENTIAL - {"session", "pin", "pass"} | words.vocabulary(
     токен токеном токена секрет rotate rotated revoke revoked leaked"""
 )
 _TELLING_UNSPACED = ("密钥", "秘钥", "金鑰", "密鑰", "令牌", "凭证", "キー", "トークン", "鍵", "シークレット", "키", "토큰", "시크릿")
+_CONNECTS = words.vocabulary("client connect init configure")
 _HARMLESS = words.vocabulary(
     """id ids uuid guid ulid cuid nanoid oid commit commits sha hash hashes hashed md checksum digest
     etag integrity fingerprint thumbprint rev revision ref head merge merged branch tag public pub
@@ -31,8 +32,10 @@ _PUBLIC = (
     *("dpl_", "prj_", "team_", "phc_", "AAAAB3Nza", "AAAAC3Nza", "AAAAE2Vj", "iVBOR", "/9j/"),
     *("R0lGOD", "Qm", "age1", "bafy", "MII"),
 )
+#: After these, hexadecimal digits name a commit.
+_PLACES = (" in", " at", " since", " on", " by", " onto", " after", " before")
 _EDGED = Pattern(r"[A-Za-z_][\w-]{0,60}=(?=[^=])")
-_LAST_WORDS = Pattern(r"[^\W\d_]+")
+_LONG_WORD = Pattern(r"(?a)\b(?=[A-Za-z]*\d)[A-Za-z\d]{16,}")
 _PIECES = Pattern(r"[-_./]")
 
 
@@ -50,6 +53,8 @@ def _read_run(match: re.Match[str], text: str) -> Iterator[Span]:
     if "://" in word + run[:2] or word.startswith("/") or word.endswith(("base64,", "h1:", "\\", "@")):
         return
     if "-----" in lead or _continues_block(lead) or text.startswith(("...", "…", "@"), end):
+        return
+    if word.startswith("arn:") or (shapes.is_hex(run) and lead.rstrip("` ").endswith(_PLACES)):
         return
     cue = _cue(lead, line_after(text, end, 50))
     if cue is None:
@@ -87,7 +92,7 @@ def _cue(lead: str, rest: str) -> bool | None:
     lines = lead.rstrip(" \t\r\n`").removesuffix("```text").removesuffix("```bash").rstrip(" \t\r\n`")
     line = lines.rpartition("\n")[2]
     sentence = line.rstrip(". ").rpartition(". ")[2]
-    near = shapes.split_words(sentence)[-12:]
+    near = shapes.split_words(_LONG_WORD().sub(" ", sentence))[-12:]
     for distance, word in enumerate(reversed(near)):
         qualifier = near[-distance - 2] if distance + 2 <= len(near) else ""
         if word in _TELLING or word.endswith(("token", "secret", "password")):
@@ -97,8 +102,10 @@ def _cue(lead: str, rest: str) -> bool | None:
     folded = fold(sentence[-40:])
     if any(word in folded for word in (*_TELLING_UNSPACED, *_TELLING_ABROAD)):
         return True
-    after = shapes.split_words(rest.partition(". ")[0])[:7]
-    if after and after[0] in ("is", "as", "was", "for", "that", "this", "it"):
+    if lead.endswith(('", "', "', '")) and any(word in _CONNECTS for word in near):
+        return True
+    after = shapes.split_words(rest.partition(". ")[0])[:9]
+    if after and (after[0] in ("is", "was", "for", "that", "this", "it") or "as" in after[:5]):
         for word in after:
             if word in _HARMLESS:
                 return False
@@ -114,7 +121,7 @@ def _is_generated(run: str) -> bool:
     """Hashes and most ids are of one case. Long text of both cases is nearly always a key."""
     longest = max(_PIECES().split(run), key=len)
     mixed = not (shapes.is_hex(longest) or longest.islower() or longest.isupper())
-    return mixed and 24 <= len(run) < 300 and shapes.oddness(run) >= 0.5
+    return mixed and "cdefgh" not in run.lower() and 24 <= len(run) < 300 and shapes.oddness(run) >= 0.5
 
 
 def _says_so(run: str) -> bool:

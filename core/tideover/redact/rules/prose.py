@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from tideover.redact import shapes, values, words
+from tideover.redact.likeness import is_common, likeness
 from tideover.redact.rule import Pattern, Rule, Span, before, line_before
 from tideover.redact.values import Value
 from tideover.redact.words import vocabulary
@@ -23,6 +24,7 @@ _LINKS = vocabulary(
     equals : = - – — -> → => use try es era será a por ist lautet war auf heißt est c'est sera é
     foi para è är er on je jest to na là adalah это будет теперь на - है 是 为 為 は 는 은"""
 )
+_STATING = _LINKS - vocabulary("a on na para por as use try to : = - – — -> → =>")
 _FILLERS = vocabulary("now still just currently actually literally simply probably ahora jetzt")
 #: After these comes a user, a host or a place, and not the password.
 _ASIDES = vocabulary(
@@ -37,46 +39,64 @@ _AS_THE = Pattern(
     r"(?i)(\S{3,100}) (?:as|is|was|for|como|als|comme|ist|es)(?: [\w'-]{1,20}){0,4} $"
 )
 _PAIR = Pattern(r"[`\"'*]{0,2}([\w.@+\\-]{2,60}+)[`\"'*]{0,2}(?: ?/ ?|:(?!//)| and | y | und )")
-_IN_CODE = Pattern(r"[}\]>(\[]|[.:=][^\s*]|\\?[\"'][,):\]]")
-_REACH = 12
+_IN_CODE = Pattern(r"[}\]>(\[@]|,\w|\)[).;]|[.:=][^\s*]|\\?[\"'][,):\]]")
+_REACH = 14
+_CARRIES_ON = vocabulary("has had should will would must got set changed reset i we you do da")
+_NEW_CLAUSE = vocabulary("and which but so if when because not never")
+_CHANGES = ("set", "chang", "updated", "rotated", "cambi", "geändert", "менял", "смени")
+_ENGLISH = ("password", "passphrase", "passcode", "pw", "pwd", "pass", "secret")
+#: Common words that are common passwords too.
+_DEFAULTS = vocabulary("postgres guest master docker oracle mysql redis ubuntu demo spring")
+
+
+class Telling:
+    """A sentence that may tell a secret: its noun, and the words before and after it."""
+
+    def __init__(self, noun: str, lead: str, sure: bool) -> None:
+        self.noun = noun
+        self.lead = lead
+        #: The noun means a password and nothing else.
+        self.sure = sure
+        self.between: list[str] = []
 
 
 def _read_sentence(match: re.Match[str], text: str) -> Iterator[Span]:
-    noun, previous = match[0], before(text, match.start(), 1)
-    if noun.isascii() and previous.isascii() and (previous.isalnum() or previous in ("/", ".", "$", "<", "{")):
-        if noun not in ("passwort", "password") or previous in "/.$<{":
-            return
+    noun, at = match[0], match.end()
     lead = line_before(text, match.start(), 160)
-    at = match.end()
-    if noun == "code" and (lead.lower().split() or [""])[-1] not in _CODES:
+    if noun.isascii():
+        joined = lead[-1:].isascii() and lead[-1:].isalnum() and not noun.startswith("passwor")
+        if joined or lead.endswith(("/", ".", "$", "<", "{")) or _IN_CODE().match(text, at):
+            return
+        for closing in ("**", "`", "'s", "’s", "'", '"'):
+            at += len(closing) if text.startswith(closing, at) else 0
+    if noun == "code" and _CODES.isdisjoint(lead.lower().split()[-1:]):
         return
-    if noun.isascii() and _IN_CODE().match(text, at):
-        return
-    for closing in ("**", "`", "'s", "’s", "'", '"'):
-        if noun.isascii() and text.startswith(closing, at):
-            at += len(closing)
-    sure = noun in _SURE or noun.endswith("phrase") or noun.startswith(tuple(words.PASSWORD_ABROAD - {"sandi", "سر"}))
-    sure |= noun in ("pass", "clave") and text.startswith((" is ", " es "), at)
-    for value, link, distance in _following(text, at, "'s" if text[at - 1] == "s" and at > match.end() else ""):
-        if link in _LINKS and sure and not value.quote and link not in ("to", "as", "use", "try"):
-            if phrase := values.read_words(text, value.start):
-                yield phrase.start, phrase.end, "password"
+    sure = noun in _SURE or noun.endswith("phrase")
+    if noun in ("pass", "clave"):
+        sure = noun == "clave" or text.startswith((" is ", " for "), at)
+    told = Telling(noun, lead.lower(), sure)
+    kind = "password" if sure or noun in ("pin", "pass", "code") else "secret"
+    contracted = at > match.end() and text[at - 1] == "s"
+    for value, link in _following(text, at, "is" if contracted else ""):
+        if sure and not value.quote and (link in _STATING or link == ":"):
+            phrase = values.read_words(text, value.start)
+            if phrase and _is_subject(told.between):
+                yield phrase.start, phrase.end, kind
                 return
-        if _is_told(text, value, noun, link, distance, lead, sure=sure):
-            kind = "password" if sure or noun in ("pin", "pass", "code", "clave") else "secret"
+        if _is_told(text, value, link, told):
             yield *values.full_span(text, value), "token" if noun == "token" else kind
             if link != "from":
                 return
-    if sure and (told := _AS_THE().search(lead)):
-        first = values.read_value(text, match.start() - len(lead) + told.start())
-        if first and values.is_password(first) and (shapes.is_chosen(first.text) or first.quote in ("'", '"')):
-            if " for " not in told[0] or told[0].lower().endswith(" for the "):
-                yield first.start, first.end, "password"
+        told.between.append(value.text.lower())
+    if sure and (earlier := _AS_THE().search(lead[-100:])):
+        first = values.read_value(text, match.start() - len(earlier[0]))
+        if first and values.is_password(first) and first.quote in ("'", '"'):
+            yield first.start, first.end, kind
 
 
-def _following(text: str, at: int, link: str) -> Iterator[tuple[Value, str, int]]:
+def _following(text: str, at: int, link: str) -> Iterator[tuple[Value, str]]:
     """Yield the rest of the sentence word by word, each with the word before it."""
-    for distance in range(_REACH):
+    for _ in range(_REACH):
         step = _STEP().match(text, at, at + 100)
         assert step
         if mark := step[0].strip(" \t\xa0,("):
@@ -90,7 +110,7 @@ def _following(text: str, at: int, link: str) -> Iterator[tuple[Value, str, int]
             if mark and "\n" not in step[0] or text[at : at + 1] == " ":
                 continue
             return
-        yield value, link, distance
+        yield value, link
         if value.text.lower() not in _FILLERS:
             link = value.text.lower()
         at = value.end + (len(value.quote) if value.quote else 0)
@@ -101,62 +121,71 @@ def _following(text: str, at: int, link: str) -> Iterator[tuple[Value, str, int]
         at += text.startswith(")", at)
 
 
-def _is_told(
-    text: str, value: Value, noun: str, link: str, distance: int, lead: str, *, sure: bool
-) -> bool:
-    word = value.text
-    linked = link in _LINKS
-    if word.isdigit():
-        ends = value.quote or not text[value.end + 1 : value.end + 2].isascii() or _ENDS_CLAUSE().match(text, value.end, value.end + 20)
-        if not (sure or noun in ("pin", "code")) or not 4 <= len(word) <= 20:
-            return False
-        verb = noun == "pin" and link == "to" and not lead.lower().endswith(("the ", "my ", "sim "))
-        return bool(ends) and not verb and ((linked and distance < 7) or (distance == 0 and len(word) > 5) or (distance == 0 and noun == "pin"))
-    if noun == "pin" or "=" in word[:-2] and not shapes.is_random(word):
+def _is_subject(between: list[str]) -> bool:
+    """Say whether the sentence is still about the password, and not its field or its policy."""
+    if not between:
+        return True
+    return (between[0] in _ASIDES or between[0] in _LINKS or between[0] in _CARRIES_ON) and (
+        _NEW_CLAUSE.isdisjoint(between)
+    )
+
+
+def _is_told(text: str, value: Value, link: str, told: Telling) -> bool:
+    word, adjacent = value.text, not told.between
+    if not _is_subject(told.between):
         return False
+    if word.replace("-", "").isdigit():
+        return word[4:8:3] != "--" and _is_told_number(text, value, link, told)
+    if not values.is_password(value):
+        return False
+    if told.noun == "pin" or ("=" in word[:-2] and not shapes.is_random(word)):
+        return False
+    changed = any(verb in told.lead[-40:] + " ".join(told.between) for verb in _CHANGES)
+    stated = link in _STATING or (link in ("to", "from", "auf", "на", "a") and changed)
     if shapes.is_chosen(word):
-        if "@" in word and "." in word.rpartition("@")[2][1:-1] or not values.is_password(value):
+        if "@" in word and "." in word.rpartition("@")[2][1:-1] and word[-1].isalpha():
             return False
-        loud = any(c in "!@#$%^&*" for c in word) and (shapes.has_digit(word) or linked)
-        if not sure:
-            near = (linked and distance < 6 and noun != "pass") or distance == 0
-            return near and (loud or (noun != "pass" and link in ("is", "was", ":", "to", "es", "ist") and len(word) >= 8) or (noun == "pass" and "user" in lead.lower()))
-        if link == "from" and text.startswith(" to ", value.end + len(value.quote)):
+        if told.sure and stated:
             return True
-        return linked or distance == 0 or (link not in _ASIDES and (loud or _is_mixed(word)))
-    if not (sure or noun == "secret") or not values.is_password(value):
+        if told.noun == "pass" or not (adjacent or link in _LINKS):
+            return False
+        return bool(likeness(word)) or ((told.sure or stated) and shapes.is_random(word, 8))
+    if not told.sure and not (told.noun == "secret" and (value.quote or word.count("-") > 1)):
         return False
-    changed = any(verb in lead.lower()[-40:] + before(text, value.start, 30) for verb in ("set ", "chang", "updated "))
-    stated = linked and link not in ("a", "on", "na", "para", "por", "as", "use", "try", "-", "–", "—", ":", "=", "->", "→", "=>") and (link != "to" or changed)
-    if value.quote in ("", "`", "**") and (len(shapes.split_words(word)) > 1 and word.isidentifier() and not word[0].isupper()):
-        return False
+    parts = shapes.split_words(word)
+    if value.quote in ("", "`", "**") and len(parts) > 1 and all(map(is_common, parts)):
+        return False  # an identifier
     if value.quote:
-        return (stated and distance < 7) or (distance == 0 and (value.quote != "`" or lead.endswith(("with ", "the "))))
-    if noun == "secret" and word.count("-") < 2:
+        return stated or link == ":" or (adjacent and (value.quote != "`" or not is_common(word)))
+    if len(word) < 4 or not word.isascii():
         return False
-    ends = _ENDS_CLAUSE().match(text, value.end, value.end + 20) or text[value.end : value.end + 1] > "\u2fff"
-    direct = distance <= 1 or _only_asides(text, value)
-    adjacent = distance == 0 and lead.endswith(("with ", "and ", ", ")) and any(w in lead for w in ("user", "log", "sign"))
-    cjk = link == ":" and not noun.isascii() and distance == 0
-    return bool(ends) and len(word) >= 4 and word.isascii() and ((stated and direct) or adjacent or cjk)
+    ends = _ends_clause(text, value)
+    if all(map(is_common, parts)):
+        return stated and ends and (word.lower() in _DEFAULTS or len(told.between) == 0)
+    if stated:
+        return ends or (told.noun in _ENGLISH and (word.islower() or len(parts) > 1))
+    logs_in = any(cue in told.lead for cue in ("user", "log", "sign", "with "))
+    return ends and ((link == ":" and not told.noun.isascii()) or (adjacent and logs_in))
 
 
-def _is_mixed(word: str) -> bool:
-    """Say whether this is like Summer2024, as opposed to a name such as web-01 or user_2."""
-    return len(word) >= 8 and word.isalnum() and shapes.has_digit(word) and not shapes.is_hex(word)
+def _is_told_number(text: str, value: Value, link: str, told: Telling) -> bool:
+    if not (told.sure or told.noun in ("pin", "code")) or not 4 <= len(value.text) <= 20:
+        return False
+    if told.noun == "pin" and link == "to" and not told.lead.endswith(("the ", "my ", "sim ")):
+        return False  # pin it to 2024
+    adjacent = not told.between and (len(value.text) > 5 or not told.sure)
+    return (link in _LINKS or adjacent) and _ends_clause(text, value)
 
 
-def _only_asides(text: str, value: Value) -> bool:
-    """Say whether the noun is still the subject: "the password for the staging box is"."""
-    clause = before(text, value.start, 100).lower()
-    tail = max((clause.rpartition(noun)[2] for noun in _SURE if noun in clause), key=lambda t: -len(t), default="").split()
-    return bool(tail) and (tail[0] in _ASIDES or tail[0] in _LINKS or tail[0] in ("has", "should", "will", "do", "da")) and len(tail) < 8 and not {"and", "that", "which", "but", "so", "if"} & set(tail)
+def _ends_clause(text: str, value: Value) -> bool:
+    after = text[value.end : value.end + 20]
+    return bool(value.quote or after.lstrip()[:1] > "\u2fff" or _ENDS_CLAUSE().match(after))
 
 
 def _read_login(match: re.Match[str], text: str) -> Iterator[Span]:
     if before(text, match.start(), 1).isalpha():
         return
-    for value, link, _ in _following(text, match.end(), ""):
+    for value, link in _following(text, match.end(), ""):
         pair = _PAIR().match(text, value.start, value.start + 80)
         if not pair or (pair[1].lower() in words.ORDINARY and pair[1] not in ("user", "test")):
             continue
@@ -166,8 +195,9 @@ def _read_login(match: re.Match[str], text: str) -> Iterator[Span]:
         if password.text.isdigit() and (len(password.text) < 6 or "." in pair[1]):
             continue
         well_known = pair[1] in ("admin", "root") and link in (*_LINKS, "with") and " and " not in pair[0]
-        chosen = shapes.is_chosen(password.text) and "/" not in password.text and not ("@" in password.text and "." in password.text)
-        if chosen or (well_known and password.text.isalnum()):
+        stated = link in _LINKS or link in ("with", "using")
+        plain = password.text.isalpha() and " / " in pair[0] and not is_common(password.text.lower())
+        if likeness(password.text) or (well_known and password.text.isalnum()) or (stated and plain):
             yield password.start, password.end, "password"
             return
 

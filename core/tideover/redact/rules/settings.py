@@ -12,20 +12,20 @@ from tideover.redact.values import Value
 
 _NAME = rf"(?:{'|'.join(names.STEMS)})[\w.-]{{0,40}}+"
 # What may close a name: a quote, a bracket, or Markdown's emphasis.
-_CLOSE = r"""[\\"'`*\]]{0,4}"""
+_CLOSE = r"""[\\"'`*\[\]]{0,4}"""
 _GAP = Pattern(r"(?:\*\*[ \t]|[ \t\xa0])*+")
 _TYPE = Pattern(r"[&A-Za-z][\w\[\]<>|.?' ]{0,30}?[ ]?=[ ]*(?=[\"'`])")
 _BELOW = Pattern(r"(?:[|>][+-]?|[(\[\\])?[ \t\r]*\n\s{0,40}(?:```\w*\s{1,40})?(?:[-*>] )?")
 _FALLBACK = Pattern(r"""["']?[)\]]?[ ]*(?:\|\||\?\?|\?:|or|,(?: ?default ?=)?)[ ]*(?=["'])""")
 _WRAPPER = Pattern(r"(?:new |\[\])?[\w.:]{0,20}(?:Str|String|Secret|Some|byte|from|of|encode)\((?=b?[\"'])")
 _VALUE_FIELD = Pattern(
-    r"""(?i)[\\"']{0,2},?\s{1,40}(?:(?:type|description)\b[^\n]{0,60}\s{1,40}){0,2}"""
+    r"""(?i)</key>\s{0,40}<string>|[\\"']{0,2}(?:,|:? ?\{|:)?\s{1,40}(?:(?:sensitive|type|description)\b[^\n]{0,60}\s{1,40}){0,2}"""
     r"""[\\"']{0,2}(?:\w{0,9}value|default)[\\"']{0,2}[ ]{0,9}[:=][ ]*"""
 )
 _BLOCK = Pattern(r"(?:\r?\n[ \t]+[\w+/=-]{16,}+(?=\r?\n|$))++")
 _SCHEMES = ("bearer ", "basic ", "token ", "apikey ")
 _DIRECTIVES = words.vocabulary(
-    """env arg set setx setenv export requirepass masterauth machine login default user
+    """env arg set setx setenv export requirepass masterauth bindpw rootpw machine login default user
     add_header proxy_set_header -x -gx"""
 )
 
@@ -90,6 +90,10 @@ def _read_bare(
 ) -> Iterator[Span]:
     """An unquoted word may also be a variable, or the first word of a description."""
     rest = line_after(text, value.end, 80).rstrip()
+    if tight and own_line and name.isupper() and value.text.isalpha() and rest[1:].isalpha():
+        value = Value(value.start, value.end + len(rest), value.text + rest, '"')
+        yield from _spans(text, value, role)  # .env files need no quotes around spaces
+        return
     if role.kind == "password" or (role is names.SECRET and tight):
         if phrase := values.read_words(text, value.start):
             yield phrase.start, phrase.end, role.kind
@@ -177,7 +181,7 @@ def _read_spaced(match: re.Match[str], text: str) -> Iterator[Span]:
 RULES = (
     Rule(
         "assignment",
-        rf"({_NAME}){_CLOSE}(?: \([\w ]{{1,20}}\))?[ \t]{{0,40}}+(:=|=>|[?!=]?==?|:(?!:|//)|：|＝|->|→|<-)",
+        rf"({_NAME}){_CLOSE}(?: \([\w ]{{1,20}}\))?[ \t]{{0,40}}+(:=|=>|\|\|=|[?!=]?==?|:(?!:|//)|：|＝|->|→|<-)",
         _read_assignment,
         cues=names.STEMS,
         examples=(
@@ -211,7 +215,7 @@ RULES = (
     Rule(
         "name and value apart",
         f"({_NAME})"
-        r"""["']?(>|\((?=["'])|(?<=["']), ?(?=b?["'])|(?=,?\s{1,40}\{?\s{0,40}"?(?:\w{0,9}value|default|type|desc)))""",
+        r"""["']?(>|\((?=["'])|(?<=["']), ?(?=b?["'])|(?=</key>|[,:]?\s{1,40}\{?\s{0,40}"?(?:\w{0,9}value|default|type|desc|sens)))""",
         _read_pair,
         cues=names.STEMS,
         examples=(

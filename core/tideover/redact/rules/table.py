@@ -1,7 +1,7 @@
 """Every rule, and the cheap check that says whether a text is worth loading Presidio for."""
 
 from tideover.redact.rule import fold
-from tideover.redact.rules import commands, entropy, personal, prose, settings, tables, tokens, web
+from tideover.redact.rules import commands, entropy, nearby, personal, prose, settings, tables, tokens, web
 
 RULES = (
     *tokens.RULES,
@@ -9,6 +9,7 @@ RULES = (
     *web.RULES,
     *commands.RULES,
     *prose.RULES,
+    *nearby.RULES,
     *tables.RULES,
     *entropy.RULES,
     *personal.RULES,
