@@ -79,10 +79,9 @@ def _versions() -> list[Finding]:
 
 def _anonymous(findings: list[Finding], here: repository.Repository) -> list[Finding]:
     """Take out the names of the user and of their projects. No finding holds memory text."""
-    stores = {fault.folder for fault in faults.recent()} | {here.folder}
-    projects = {
-        repository.find(store).root for store in stores if store and not store.startswith(home())
-    }
+    stores = {fault.folder for fault in faults.recent() if fault.folder}
+    # A store is at <project>/.git/tideover.
+    projects = {str(Path(store).parent.parent) for store in stores if not store.startswith(home())}
     projects |= {here.root, *(str(r.project) for r in receipts.installed() if r.project)}
     user = str(Path.home())
     names = {user: "~", home(): "<TIDEOVER_HOME>"}

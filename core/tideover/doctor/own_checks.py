@@ -39,10 +39,12 @@ def preferences(repository: Repository) -> Iterator[Finding]:
 
 
 def model(_: Repository) -> Iterator[Finding]:
-    from tideover.embedding import checkup
+    from tideover.embedding.status import status
 
-    found = [Finding("Search", "warning", *problem) for problem in checkup.check()]
-    yield from found or [Finding("Search", "ok", "The model and the vocabulary are in place.")]
+    now = status()
+    parts = {"Model": now.model, "Vocabulary": now.vocabulary}
+    yield from (Finding("Search", "ok", f"{part}: {name}.") for part, name in parts.items() if name)
+    yield from (Finding("Search", "warning", *problem) for problem in now.problems)
 
 
 def store(repository: Repository) -> Iterator[Finding]:

@@ -74,10 +74,7 @@ def _settle_trust(setup: Setup, site: Site, request: Request) -> list[str]:
     question = f"  {setup.title} runs only trusted hooks, outside its sandbox. Trust Tideover's?"
     warning = f"{setup.title} skips Tideover's hooks until you trust them."
     if request.trust_hooks or (not request.yes and can_ask() and confirm(question, default=False)):
-        try:
-            writing.carry_out(planning.to_install(setup, site, setup.grant_trust(site)))
-        except SetupError as error:
-            return [f"{warning} {error} {error.remedy}"]
+        writing.carry_out(planning.to_install(setup, site, setup.grant_trust(site)))
         say("  trusted the hooks")
         return []
     events = ", ".join(setup.probes(site, Path()))

@@ -20,7 +20,7 @@ from tideover.install.dialogue import short
 from tideover.install.writing import remove_empty
 
 _COMMAND = "tideover.cmd" if os.name == "nt" else "tideover"
-_LINK_FOLDERS = ("bin", "link-folders.json")
+_LINK_FOLDERS = ("bin", "tideover-link.json")
 
 
 def write() -> bool:

@@ -1,6 +1,5 @@
 """`tideover uninstall`."""
 
-import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +11,10 @@ from tideover.install import choosing, launchers, planning, receipts, targets, w
 from tideover.install.dialogue import can_ask, confirm, say, short
 
 # TIDEOVER_HOME may name a folder that holds other things too, so only these are ever removed.
-PROGRAM = ("bin", "env", "installed", "ran", "stand-down", "faults.log", "faults.log.1")
+PROGRAM = (
+    *("bin/tideover*", "bin/paths", "env"),
+    *("faults.log*", "installed", "ran", "stand-down"),
+)
 DATA = ("backups", "device", "folders", "settings.toml", "state", "user")
 
 
@@ -41,16 +43,16 @@ def uninstall(
     if not dry_run and not receipts.installed() and (link := launchers.unlink()):
         kept = "" if whole else f" It is still at {short(launchers.command())}."
         say(f"Removed the command's link, {short(link)}.{kept}")
-    program = [Path(home(name)) for name in PROGRAM if whole and os.path.lexists(home(name))]
+    program = _own(PROGRAM) if whole else []
     for path in (*memories, *program):
         say(f"  remove  {short(path)}")
         if not dry_run:
             _remove(path)
     if dry_run:
         say("Nothing was changed.")
-    elif purge:
-        writing.remove_empty([Path(home())])
-    else:
+        return
+    writing.remove_empty([Path(home("bin")), Path(home())])
+    if not purge:
         say("Your memories are kept. `--purge` deletes them too.")
 
 
@@ -70,8 +72,12 @@ def _memories() -> list[Path]:
     from tideover.store.known import repositories
 
     stores = [Path(repository.folder) for repository in repositories()]
-    own = [path for pattern in DATA for path in Path(home()).glob(pattern)]
-    return [path for path in stores if path.exists() and not path.is_relative_to(home())] + own
+    return [path for path in stores if not path.is_relative_to(home())] + _own(DATA)
+
+
+def _own(patterns: Sequence[str]) -> list[Path]:
+    found = [path for pattern in patterns for path in sorted(Path(home()).glob(pattern))]
+    return [path for path in found if path.name != "env" or (path / "pyvenv.cfg").exists()]
 
 
 def _remove(path: Path) -> None:

@@ -1,11 +1,10 @@
 """Codex's settings, and its trust in our hooks."""
 
 import json
-import re
+import os
 from pathlib import Path
 from typing import Any
 
-from tideover.base.errors import SetupError
 from tideover.base.problems import Problem
 from tideover.base.tool_names import TOOL_NAMES
 from tideover.harnesses.codex import trust
@@ -13,7 +12,7 @@ from tideover.harnesses.configuring import bundled, rivals
 from tideover.harnesses.configuring.edits import Edit, TomlTable
 from tideover.harnesses.configuring.reading import setting
 from tideover.harnesses.configuring.setup import Rival, Setup, session_payloads
-from tideover.harnesses.configuring.site import HOOK_MARKER, Site, folder_from
+from tideover.harnesses.configuring.site import Site, folder_from
 
 
 class CodexSetup(Setup):
@@ -22,7 +21,7 @@ class CodexSetup(Setup):
     program = "codex"
     package = "@openai/codex"
     tested = (0, 177, 3)
-    trust_by_hand = trust.BY_HAND
+    trust_by_hand = "Start `codex`, enter /hooks, and trust those that run `tideover-hook`."
 
     def folder(self) -> Path:
         return folder_from("CODEX_HOME", ".codex")
@@ -59,36 +58,29 @@ class CodexSetup(Setup):
         )
 
     def problems(self, site: Site) -> list[Problem]:
-        return [
-            Problem(f"{path} switches all hooks off.", f"Remove `{key} = false` from [features].")
-            for path in self._configs(site)
-            for key in ("hooks", "codex_hooks")
-            if setting(path, "features", key) is False
-        ] + [
-            Problem(
-                f"Tideover's {key.split(':')[-3]} hook is switched off.", "Enable it in /hooks."
-            )
-            for key in self._keys(site)
-            if setting(self._config(), "hooks", "state", key, "enabled") is False
-        ]
+        found = []
+        for folder in dict.fromkeys([self.folder(), self._folder_of(site)]):
+            config, hooks = folder / "config.toml", folder / "hooks.json"
+            if False in (setting(config, "features", key) for key in ("hooks", "codex_hooks")):
+                remedy = "Take that out of its [features] table."
+                found.append(Problem(f"{config} switches all hooks off.", remedy))
+            if trust.reckon(hooks) and not _is_strict(hooks):
+                remedy = 'Make it plain JSON, with only "hooks" and "description" at the top.'
+                found.append(Problem(f"Codex ignores {hooks}.", remedy))
+        if any(self._noted(key, "enabled") is False for key in self._reckoned(site)):
+            found.append(Problem("A hook of Tideover's is switched off.", "Enable it in /hooks."))
+        return found
 
     def is_trusted(self, site: Site) -> bool:
-        keys = self._keys(site)
-        if not all(setting(self._config(), "hooks", "state", k, "trusted_hash") for k in keys):
-            return False
-        try:
-            listed = self._listed(site)
-        except SetupError:
-            return True  # all that can be told without Codex itself
-        return all(hook["trustStatus"] == "trusted" for hook in listed)
+        if setting(self._config(), "hooks", "state") is None:
+            return False  # no need to start Codex
+        return all(self._noted(key, "trusted_hash") == h for key, h in self._hashes(site).items())
 
     def grant_trust(self, site: Site) -> list[Edit]:
-        return [
-            self._state(h["key"], {"trusted_hash": h["currentHash"]}) for h in self._listed(site)
-        ]
+        return [self._state(key, {"trusted_hash": h}) for key, h in self._hashes(site).items()]
 
     def leftovers(self, site: Site) -> list[Edit]:
-        return [self._state(key, {}) for key in self._keys(site)]
+        return [self._state(key, {}) for key in self._reckoned(site)]
 
     def rivals(self, site: Site) -> list[Rival]:
         found = rivals.in_hooks(setting(self._folder_of(site) / "hooks.json", "hooks"))
@@ -99,30 +91,18 @@ class CodexSetup(Setup):
             found.append(rivals.own_memory(self.title))
         return found
 
-    def _listed(self, site: Site) -> list[dict[str, Any]]:
-        """Return Codex's view of the hooks that run exactly our command."""
-        command = site.hook_command(self.name)
-        hooks = trust.list_hooks(site.project or self.folder())
-        if ours := [hook for hook in hooks if hook.get("command") == command]:
-            return ours
-        raise SetupError(
-            f"Codex does not load {self._folder_of(site) / 'hooks.json'}.",
-            remedy="Start `codex` here, trust the project if it asks, and read what it says of "
-            "that file. Then run `tideover install codex --trust-hooks` with the same scope.",
-        )
+    def _hashes(self, site: Site) -> dict[str, str]:
+        answer = trust.ask(site.hook_command(self.name), site.project or self.folder())
+        return answer or self._reckoned(site)
 
-    def _keys(self, site: Site) -> list[str]:
-        """Return the names under which Codex notes its trust in our hooks."""
+    def _reckoned(self, site: Site) -> dict[str, str]:
         folder = self._folder_of(site)
-        table = setting(folder / "hooks.json", "hooks")
-        return [
-            f"{folder.resolve() / 'hooks.json'}:{_snake_case(event)}:{row}:{column}"
-            for event, groups in (table.items() if isinstance(table, dict) else ())
-            for row, group in enumerate(groups if isinstance(groups, list) else ())
-            if isinstance(group, dict) and isinstance(group.get("hooks"), list)
-            for column, handler in enumerate(group["hooks"])
-            if HOOK_MARKER in json.dumps(handler)
-        ]
+        if os.environ.get("CODEX_HOME") and not site.project:
+            folder = folder.resolve()  # Codex follows links only in a folder that it was given
+        return trust.reckon(folder / "hooks.json")
+
+    def _noted(self, key: str, field: str) -> object:
+        return setting(self._config(), "hooks", "state", key, field)
 
     def _state(self, key: str, value: dict[str, str]) -> Edit:
         return TomlTable(self._config(), "hook trust", ("hooks", "state", key), value)
@@ -133,12 +113,12 @@ class CodexSetup(Setup):
     def _config(self) -> Path:
         return self.folder() / "config.toml"
 
-    def _configs(self, site: Site) -> list[Path]:
-        return list(dict.fromkeys([self._config(), self._folder_of(site) / "config.toml"]))
 
-
-def _snake_case(name: str) -> str:
-    return re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower()
+def _is_strict(hooks_file: Path) -> bool:
+    try:
+        return set(json.loads(hooks_file.read_bytes().decode())) <= {"hooks", "description"}
+    except ValueError:
+        return False
 
 
 SETUP = CodexSetup()

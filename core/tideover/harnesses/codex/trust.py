@@ -1,7 +1,9 @@
-"""Asking Codex which hooks it trusts. Only Codex can compute the hash that its trust rests on."""
+"""Codex runs a hook only if its settings hold the hook's hash, under a key for its position."""
 
+import hashlib
 import json
 import queue
+import re
 import shutil
 import subprocess
 import threading
@@ -10,17 +12,34 @@ from pathlib import Path
 from typing import IO, Any
 
 from tideover import __version__
-from tideover.base.errors import SetupError
+from tideover.harnesses.configuring.reading import setting
+from tideover.harnesses.configuring.site import HOOK_MARKER
 
-BY_HAND = "Start `codex`, enter /hooks, and trust the hooks whose command is `tideover-hook`."
 _PATIENCE_S = 30
 
 
-def list_hooks(cwd: Path) -> list[dict[str, Any]]:
-    """Return each hook that Codex would load there, with `key`, `currentHash` and `trustStatus`."""
-    program = shutil.which("codex")
-    if not program:
-        raise SetupError("`codex` is not on PATH, so it cannot be asked.", remedy=BY_HAND)
+def reckon(hooks_file: Path) -> dict[str, str]:
+    """Return the key and hash of each of our hooks, as the tested Codex works them out."""
+    table = setting(hooks_file, "hooks")
+    hashes = {}
+    for event, groups in table.items() if isinstance(table, dict) else ():
+        name = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
+        for row, group in enumerate(groups if isinstance(groups, list) else ()):
+            handlers = group.get("hooks") if isinstance(group, dict) else None
+            for column, handler in enumerate(handlers if isinstance(handlers, list) else ()):
+                if isinstance(handler, dict) and HOOK_MARKER in str(handler.get("command")):
+                    alone = {**group, "event_name": name, "hooks": [{"async": False, **handler}]}
+                    hashes[f"{hooks_file}:{name}:{row}:{column}"] = _hash(alone)
+    return hashes
+
+
+def ask(command: str, cwd: Path) -> dict[str, str]:
+    """Return the same from the Codex on PATH, for the hooks that run exactly `command`.
+
+    It is empty if there is no such Codex, or it does not load them, as in an untrusted project.
+    """
+    if not (program := shutil.which("codex")):
+        return {}
     try:
         with subprocess.Popen(
             [program, "app-server"],
@@ -33,9 +52,17 @@ def list_hooks(cwd: Path) -> list[dict[str, Any]]:
                 listing = _converse(process, cwd)
             finally:
                 _close(process)
-        return [hook for entry in listing["data"] for hook in entry["hooks"]]
+        hooks = [hook for entry in listing["data"] for hook in entry["hooks"]]
+        return {
+            hook["key"]: hook["currentHash"] for hook in hooks if hook.get("command") == command
+        }
     except (OSError, ValueError, KeyError, TypeError, queue.Empty):
-        raise SetupError("`codex app-server` did not list its hooks.", remedy=BY_HAND) from None
+        return {}
+
+
+def _hash(value: object) -> str:
+    text = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return "sha256:" + hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()
 
 
 def _converse(process: "subprocess.Popen[bytes]", cwd: Path) -> Any:

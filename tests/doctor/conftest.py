@@ -1,0 +1,1 @@
+from tests.install.support import bare_path  # noqa: F401
