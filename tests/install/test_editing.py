@@ -145,5 +145,6 @@ def test_a_block_of_text_is_replaced_in_place_and_needs_its_end():
     edit = TextBlock(Path(), "", "<a>", "new", "</a>")
     assert edit.apply("x\r\n<a>\r\nold\r\n</a>\r\ny") == "x\r\n<a>\r\nnew\r\n</a>\r\ny"
     assert edit.remove(edit.apply("x\n") + "y\n") == "x\ny\n"
+    assert edit.apply(edit.apply("x\r")) == "x\r\r<a>\rnew\r</a>\r"
     with pytest.raises(jsonc.UnreadableError, match="line 2"):
         edit.apply("x\n<a>\nthe user's own text")

@@ -12,6 +12,7 @@ from tests.rigs.drivers import DRIVERS
 from tests.rigs.machine import Machine
 from tideover import __version__
 from tideover.harnesses.codex import trust
+from tideover.harnesses.configuring.site import Site
 from tideover.install import targets
 
 PLUGINS = ROOT / "plugins"
@@ -34,6 +35,13 @@ def test_each_plugin_has_this_version_and_the_one_skill(name):
     assert load(PLUGINS / name / MANIFESTS[name])["version"] == __version__
     skill = PLUGINS / name / "skills" / "tideover" / "SKILL.md"
     assert skill.read_bytes() == (PLUGINS / "skill" / "SKILL.md").read_bytes()
+
+
+@pytest.mark.parametrize("name", HARNESSES)
+def test_the_installer_tries_every_event_that_it_registers(name, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    registered = load(PLUGINS / name / "hooks" / "hooks.json")["hooks"]
+    assert set(targets.one(name).probes(Site(), tmp_path)) == set(registered)
 
 
 def add_plugin(machine, name):

@@ -12,7 +12,7 @@ from tideover.install.dialogue import can_ask, confirm, say, short
 
 # TIDEOVER_HOME may name a folder that holds other things too, so only these are ever removed.
 PROGRAM = (
-    *("bin/tideover*", "bin/paths", "env"),
+    *("bin/tideover*", "bin/paths", "env", "model", "vocabulary.json"),
     *("faults.log*", "installed", "ran", "stand-down"),
 )
 DATA = ("backups", "device", "folders", "settings.toml", "state", "user")

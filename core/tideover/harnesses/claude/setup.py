@@ -10,7 +10,7 @@ from tideover.base.tool_names import TOOL_NAMES
 from tideover.harnesses.configuring import bundled, rivals
 from tideover.harnesses.configuring.edits import Edit, JsonItems, JsonValue
 from tideover.harnesses.configuring.reading import setting
-from tideover.harnesses.configuring.setup import Rival, Setup, session_payloads
+from tideover.harnesses.configuring.setup import COMMON_EVENTS, Rival, Setup, session_payloads
 from tideover.harnesses.configuring.site import Shell, Site, folder_from
 
 
@@ -54,18 +54,7 @@ class ClaudeSetup(Setup):
         return "powershell" if site.windows and not has_bash else "posix"
 
     def probes(self, site: Site, folder: Path) -> dict[str, dict[str, Any]]:
-        return session_payloads(
-            folder,
-            {
-                "SessionStart": {"source": "startup"},
-                "UserPromptSubmit": {"prompt": "Hello."},
-                "PostToolUse": {"tool_name": "Bash", "tool_input": {"command": "ls"}},
-                "SubagentStart": {"agent_id": "child", "agent_type": "general-purpose"},
-                "PreCompact": {"trigger": "manual"},
-                "Stop": {},
-                "SessionEnd": {"reason": "other"},
-            },
-        )
+        return session_payloads(folder, COMMON_EVENTS)
 
     def notes(self, site: Site) -> list[str]:
         if not site.project:

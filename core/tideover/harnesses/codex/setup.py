@@ -11,7 +11,7 @@ from tideover.harnesses.codex import trust
 from tideover.harnesses.configuring import bundled, rivals
 from tideover.harnesses.configuring.edits import Edit, TomlTable
 from tideover.harnesses.configuring.reading import setting
-from tideover.harnesses.configuring.setup import Rival, Setup, session_payloads
+from tideover.harnesses.configuring.setup import COMMON_EVENTS, Rival, Setup, session_payloads
 from tideover.harnesses.configuring.site import Site, folder_from
 
 
@@ -39,18 +39,7 @@ class CodexSetup(Setup):
         ]
 
     def probes(self, site: Site, folder: Path) -> dict[str, dict[str, Any]]:
-        return session_payloads(
-            folder,
-            {
-                "SessionStart": {"source": "startup"},
-                "UserPromptSubmit": {"prompt": "Hello."},
-                "PostToolUse": {"tool_name": "Bash", "tool_input": {"command": "ls"}},
-                "SubagentStart": {"agent_id": "child"},
-                "PreCompact": {"trigger": "manual"},
-                "Stop": {},
-                "SessionEnd": {},
-            },
-        )
+        return session_payloads(folder, COMMON_EVENTS)
 
     def notes(self, site: Site) -> list[str]:
         return (

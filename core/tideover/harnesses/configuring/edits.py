@@ -170,11 +170,11 @@ class TextBlock(Edit):
     closing: str
 
     def apply(self, text: str) -> str:
-        newline = "\r\n" if "\r\n" in text else "\n"
+        newline = next((end for end in ("\r\n", "\n", "\r") if end in text), "\n")
         block = newline.join([self.opening, *self.content.splitlines(), self.closing])
         if found := self._find(text):
             return text[: found.start("block")] + block + text[found.end("block") :]
-        gap = newline * (0 if not text else 1 if text.endswith("\n") else 2)
+        gap = newline * (0 if not text else 1 if text.endswith(("\n", "\r")) else 2)
         return text + gap + block + newline
 
     def remove(self, text: str) -> str:

@@ -14,6 +14,17 @@ from tideover.harnesses.configuring.site import Shell, Site
 
 Version = tuple[int, ...]
 
+#: The events that several harnesses name and shape alike, each with the fields that a probe needs.
+COMMON_EVENTS: dict[str, dict[str, Any]] = {
+    "SessionStart": {"source": "startup"},
+    "UserPromptSubmit": {"prompt": "Hello."},
+    "PostToolUse": {"tool_name": "Bash", "tool_input": {"command": "ls"}},
+    "SubagentStart": {"agent_id": "child"},
+    "PreCompact": {"trigger": "manual"},
+    "Stop": {},
+    "SessionEnd": {},
+}
+
 
 class Rival(NamedTuple):
     """Another tool that manages the same harness's context."""

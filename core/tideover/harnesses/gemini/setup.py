@@ -67,20 +67,17 @@ class GeminiSetup(Setup):
             {"role": "user", "content": "Hello."},
             {"role": "model", "content": ACKNOWLEDGEMENT},
         ]
-        return session_payloads(
-            folder,
-            {
-                "BeforeAgent": {"prompt": "Hello."},
-                **(
-                    {}
-                    if self._too_old()
-                    else {"BeforeModel": {"llm_request": {"messages": history}}}
-                ),
-                "AfterTool": {"tool_name": "run_shell_command", "tool_input": {"command": "ls"}},
-                "AfterAgent": {},
-                "SessionEnd": {"reason": "exit"},
-            },
-        )
+        extras: dict[str, dict[str, Any]] = {
+            "BeforeAgent": {"prompt": "Hello."},
+            "BeforeModel": {"llm_request": {"messages": history}},
+            "BeforeTool": {"tool_name": "invoke_agent", "tool_input": {"prompt": "Hello."}},
+            "AfterTool": {"tool_name": "run_shell_command", "tool_input": {"command": "ls"}},
+            "AfterAgent": {},
+            "SessionEnd": {},
+        }
+        if self._too_old():
+            del extras["BeforeModel"]
+        return session_payloads(folder, extras)
 
     def notes(self, site: Site) -> list[str]:
         notes = []
