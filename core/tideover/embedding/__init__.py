@@ -1,0 +1,1 @@
+"""The embedding model and the token vocabulary: fetching them, and using them offline."""

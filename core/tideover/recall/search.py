@@ -1,0 +1,49 @@
+"""Searching the memories."""
+
+from __future__ import annotations
+
+from tideover.base import quickjson
+from tideover.recall import hits, matching
+from tideover.recall.hits import Hit
+from tideover.recall.view import View
+from tideover.store import memories
+from tideover.store.corpora import MEMORIES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+#: How many matches beyond the limit are weighted, since a weight can lift one into it.
+_SPARE = 60
+
+
+def search(
+    view: View,
+    query: str,
+    *,
+    limit: int = 10,
+    kinds: Sequence[str] = (),
+    topic: str = "",
+    branch: str = "",
+    since: float = 0.0,
+    until: float = 0.0,
+    include_stale: bool = False,
+    files: Sequence[str] = (),
+) -> list[Hit]:
+    """Return the memories that match any text, best first. `files` are the files in hand.
+
+    Those of other branches and sessions rank lower but are found: ask `view.shows` before injecting.
+    """
+    only = matching.Filter()
+    only.add("r.status = ?", "" if include_stale else "active")
+    only.add("r.kind IN (SELECT value FROM json_each(?))", kinds and quickjson.dumps(list(kinds)))
+    only.add("r.topic = ? COLLATE NOCASE", topic)
+    only.add("r.branch = ?", branch)
+    only.add("max(r.said_at, r.confirmed_at) >= ?", since)
+    only.add("r.said_at < ?", until)
+    asked, limit = matching.Query(query), max(limit, 0)
+    matches = []
+    for store in view.stores:
+        parts = matching.match(store, MEMORIES, asked, only, limit + _SPARE)
+        matches += [(m, parts[n]) for n, m in memories.by_number(store, list(parts)).items()]
+    return hits.ranked(matches, view, files)[:limit]

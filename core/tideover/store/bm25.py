@@ -1,0 +1,72 @@
+"""BM25 over an FTS5 index, one term at a time, so that terms can be weighted and lent."""
+
+from __future__ import annotations
+
+import apsw
+
+from tideover.base import quickjson
+from tideover.store import words
+from tideover.store.connection import Store
+from tideover.store.corpora import Corpus
+from tideover.store.terms import Term
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+_K1 = 1.0
+_B = 0.4
+#: A term that more rows hold is scored only in these many of them, and where other terms lead.
+_COMMON = 1500
+
+
+def score_terms(
+    store: Store,
+    corpus: Corpus,
+    terms: Sequence[Term],
+    condition: str = "",
+    values: Sequence[object] = (),
+) -> dict[Term, dict[int, float]]:
+    """Return each term's score in the rows that hold it and that meet a condition on `r`."""
+    store.db.register_fts5_function("saturation", _saturation)
+    total = words.size(store, corpus)
+    counts = {term: words.count(store, corpus, term.match) for term in terms}
+    join = f"CROSS JOIN {corpus.table} AS r ON r.n = w.rowid AND {condition}" if condition else ""
+    source = f"FROM {corpus.words}(?) AS w {join}"
+
+    def rows(term: Term, tail: str, *more: object) -> dict[int, float]:
+        worth = term.weight * words.rarity(counts[term], total)
+        sql = f"SELECT w.rowid, ? * saturation(w.{corpus.words}) {source} {tail}"
+        return dict(store.rows(sql, (worth, term.match, *values, *more)))
+
+    newest = f"ORDER BY w.rowid DESC LIMIT {_COMMON}"
+    scores = {term: rows(term, newest) for term in terms if counts[term]}
+    common = sorted((t for t in scores if len(scores[t]) == _COMMON), key=counts.__getitem__)
+    if common:
+        leads = set(best(add_up(scores), _COMMON))
+        for width in range(2, min(len(common), 4) + 1):
+            together = " AND ".join(term.match for term in common[:width])
+            leads.update(store.column(f"SELECT w.rowid {source} {newest}", (together, *values)))
+        among = "WHERE +w.rowid IN (SELECT value FROM json_each(?))"
+        for term in common:
+            scores[term] |= rows(term, among, quickjson.dumps(list(leads - scores[term].keys())))
+    return scores
+
+
+def add_up(scores: dict[Term, dict[int, float]]) -> dict[int, float]:
+    total: dict[int, float] = {}
+    for rows in scores.values():
+        for n, score in rows.items():
+            total[n] = total.get(n, 0.0) + score
+    return total
+
+
+def best(scores: dict[int, float], count: int) -> list[int]:
+    """Return the rows with the highest scores. Of equal ones the newest comes first."""
+    return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)[:count]
+
+
+def _saturation(api: apsw.FTS5ExtensionApi, *arguments: object) -> float:
+    times = api.inst_count / api.phrase_count if api.inst_count > 1 else 1
+    length = api.column_size(0) * api.row_count / api.column_total_size(0)
+    return times * (_K1 + 1) / (times + _K1 * (1 - _B + _B * length))
