@@ -11,7 +11,22 @@ from tideover.redact.words import vocabulary
 
 #: Every name that `classify` accepts holds one of these.
 STEMS = (
-    *("pass", "pw", "psw", "psk", "pin", "secret", "token", "key", "cred", "auth", "salt"),
+    *(
+        "pass",
+        "pw",
+        "psw",
+        "pssw",
+        "pasw",
+        "login",
+        "psk",
+        "pin",
+        "secret",
+        "token",
+        "key",
+        "cred",
+        "auth",
+        "salt",
+    ),
     *("pepper", "seed", "sess", "sid", "sig", "jwt", "bearer", "pat", "mnemonic", "cookie"),
     *("licen", "hmac", "otp", "csrf", "xsrf", "clave", "mdp", "code", "_sk", "api", "appid"),
     *sorted(word for word in words.PASSWORD_ABROAD if "pass" not in word),
@@ -38,21 +53,36 @@ _SECRET_KEY = vocabulary(
 )
 _PLAIN_KEY = vocabulary(
     """public pub publishable site cache idempotency partition sort foreign row object s dedupe
-    dedup lock routing translation i host gpg map query issue project"""
+    dedup lock translation i host gpg map query issue project"""
 )
 _PLAIN_TOKEN = vocabulary(
     """page next continuation cursor sync cancel cancellation max eos bos pad unk sep cls mask stop
     start end design color idempotency pagination"""
 )
 _PLAIN_PASS = vocabulary("first second render shader compiler test tests must should all one two")
-_ON_SCREEN = vocabulary("forgot show hide toggle enter invalid wrong missing label errors has is use")
+_ON_SCREEN = vocabulary(
+    "forgot show hide toggle enter invalid wrong missing label errors has is use"
+)
 _VAGUE = vocabulary(
     """auth authorization authentication salt pepper seed session sessionid sessid phpsessid
     jsessionid sid sig signature jwt bearer pat cookie license licence hmac otp totp csrf xsrf sk
-    api appid keys tokens secrets"""
+    api appid login keys tokens secrets"""
 )
-_JOINED = ("password", "passwd", "passphrase", "passwort", "secret", "token", "key", "pass", "pwd", "pw")
-_BEFORE_PASS = vocabulary("db ssh require store key src dest admin root user smtp mail ftp my pg bind")
+_JOINED = (
+    "password",
+    "passwd",
+    "passphrase",
+    "passwort",
+    "secret",
+    "token",
+    "key",
+    "pass",
+    "pwd",
+    "pw",
+)
+_BEFORE_PASS = vocabulary(
+    "db ssh require store key src dest admin root user smtp mail ftp my pg bind"
+)
 
 
 class Role(NamedTuple):

@@ -19,12 +19,14 @@ _FOLLOWERS = {
         w:aehinors x:ceipt y:npst z:ae"""
     )
 }
-_WORD = Pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+")
+_WORD = Pattern(r"[A-Z]?[a-zß-ÿ]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+")
 _TEMPLATE = Pattern(
     r"\$[{(]|[#%]?\{[{%]|<%|\$env:|(?:\$[A-Z_][A-Z\d_]*|\$[a-zA-Z_]+|\$\d|[#%]?\{[\w.:\[\]'\"()]*\}|"
     r"%\w+%|%\(\w+\)s|%[sdvq]|<[^<>]*>|\[[a-zA-Z _-]*\]|__\w+__|@\w+@|[:@][a-z_]+)[!.,;]?$|<[a-zA-Z_-]+$"
 )
-_CODE = Pattern(r"[$@&*!(]{0,2}([A-Za-z_]\w*+(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*+)*+)([!?]?[(\[<{]|[!?]?$)")
+_CODE = Pattern(
+    r"[$@&*!(]{0,2}([A-Za-z_]\w*+(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*+)*+)([!?]?[(\[<{]|[!?]?$)"
+)
 _FILE = Pattern(
     r"\.(?:[jt]sx?|py|rb|go|rs|java|kt|php|cs?|h|sh|md|txt|json|ya?ml|toml|ini|env|conf|cfg|xml|"
     r"html|css|vue|sql|pem|key|crt|pub|p12|jks|kdbx|log|png|pdf|zip|gz|com|org|net|io)(?::[\d:-]+)?$"
@@ -102,10 +104,17 @@ def is_location(value: str) -> bool:
     """Say whether this is a path, an address or a reference to a secret that is kept elsewhere."""
     if "://" in value[:24] or value.startswith(("arn:", "vault:", "ssm:", "env:", "file:", "ENC[")):
         return True
-    if value.startswith(("./", "../", "~/", "$HOME/")) or value[1:3] == ":\\" or _FILE().search(value):
+    if (
+        value.startswith(("./", "../", "~/", "$HOME/"))
+        or value[1:3] == ":\\"
+        or _FILE().search(value)
+    ):
         return True
-    return "/" in value and _LOUD.isdisjoint(value) and oddness(value) < 0.3 and (
-        value[0] == "/" or value.count("/") > 1 or not has_digit(value)
+    return (
+        "/" in value
+        and _LOUD.isdisjoint(value)
+        and oddness(value) < 0.3
+        and (value[0] == "/" or value.count("/") > 1 or not has_digit(value))
     )
 
 
@@ -130,7 +139,9 @@ def is_code(value: str) -> bool:
         return True
     match = _CODE().match(value)
     if not match:
-        return value[0] in "{[(|>" and not (has_digit(value) and oddness(value) > 0.4)
+        return value.startswith(("{", "[", "(", "|", ">")) and not (
+            has_digit(value) and oddness(value) > 0.4
+        )
     head, opening = match.groups()
     parts = split_words(head)
     if opening.strip("!?"):
@@ -167,8 +178,10 @@ def is_technical(value: str) -> bool:
     numbered = [first for first, second in pairwise(parts) if second.isdigit()]
     if len(parts) > 3 and len(value) < 2.5 * len(parts):
         return False
-    return bool(numbered) and words.NUMBERED.issuperset(numbered) and (
-        len(parts) < 4 or max(map(len, numbered)) > 1
+    return (
+        bool(numbered)
+        and words.NUMBERED.issuperset(numbered)
+        and (len(parts) < 4 or max(map(len, numbered)) > 1)
     )
 
 

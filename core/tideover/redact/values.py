@@ -18,8 +18,11 @@ _QUOTES = (
 _OPENERS = tuple(opener for opener, _ in _QUOTES)
 # Ends at white space, a closing quote or tag, an escaped line end, or a script without spaces.
 _BARE = Pattern(r"(?:[!#-&(-;=-\[\]-_a-~¡-ª¼-ӿ€]|'(?=\w)|<(?!/\w+>|br)|\\(?![\"]|n[A-Z\\\"]))++")
+_AFTER_STRING = Pattern(r"[)\]]+(?:[.;,\s]|$)|, | ?[+.] [\w$]")
 _NEXT_SETTING = Pattern(r"&(?:amp;)?[a-zA-Z_][\w.-]+=|[;,][A-Za-z][A-Za-z_]+=|;[A-Z][a-z]+$")
-_WORDS = Pattern(r"[a-zA-Z]+\d*(?:[ ][a-zA-Z]+\d*){2,23}(?=[.,;!)]?[ \t\r]*(?:\n|$)|[.,;] | [-—(#])")
+_WORDS = Pattern(
+    r"[a-zA-Z]+\d*(?:[ ][a-zA-Z]+\d*){2,23}(?=[.,;!)]?[ \t\r]*(?:\n|$)|[.,;] | [-—(#])"
+)
 
 
 class Value(NamedTuple):
@@ -39,6 +42,8 @@ def read_value(text: str, at: int, *, whole_word: bool = False) -> Value | None:
             return None
         opener, closer = next(pair for pair in _QUOTES if text.startswith(pair[0], at))
         at += len(opener)
+        if _AFTER_STRING().match(text, at):
+            return None  # the mark closes a string
         if quoted := _quoted(text, at, opener, closer):
             return quoted
     match = _BARE().match(text, at, at + JUDGED)

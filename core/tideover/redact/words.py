@@ -9,12 +9,12 @@ def vocabulary(words: str) -> frozenset[str]:
 PASSWORD_ABROAD = vocabulary(
     """passwort kennwort contraseña contrasena contrasenya senha wachtwoord hasło haslo heslo
     lösenord passord adgangskode salasana şifre sifre parola parolă jelszó lozinka sandi пароль
-    парола пароля паролем 密码 密碼 口令 パスワード 暗証番号 비밀번호 비번 암호 पासवर्ड
+    парола пароля паролем 密码 密碼 口令 パスワード 暗証番号 비밀번호 비번 암호 패스워드 पासवर्ड
     รหัสผ่าน κωδικός סיסמה سر khẩu"""
 )
 PASSWORD = PASSWORD_ABROAD | vocabulary(
     """password passwords passwd pass pwd pw pword pswd psw passphrase passcode passkey passe psk
-    pin mnemonic mdp clave"""
+    psswd psswrd pssword pasword passowrd passwrd pin mnemonic mdp clave"""
 )
 CREDENTIAL = PASSWORD | vocabulary(
     """secret secrets token tokens key keys apikey credential credentials creds auth authorization

@@ -88,7 +88,11 @@ def _read_next(match: re.Match[str], text: str) -> Iterator[Span]:
 
 def _read_pgpass(match: re.Match[str], text: str) -> Iterator[Span]:
     value = values.read_value(text, match.end())
-    if value and not line_after(text, value.end, 20).strip("\r\"'`")[:1].isalnum() and ":" not in value.text:
+    if (
+        value
+        and not line_after(text, value.end, 20).strip("\r\"'`")[:1].isalnum()
+        and ":" not in value.text
+    ):
         yield from _password(text, value)
 
 
@@ -116,7 +120,15 @@ RULES = (
         "piped password",
         r"\| ?(?:sudo -s|(?:sudo )?chpasswd|[^|\n]{0,120}?(?:-stdin|--with-token|secret (?:set|put|create)))",
         _read_piped,
-        cues=["sudo -s", "chpasswd", "-stdin", "--with-token", "secret set", "secret put", "secret create"],
+        cues=[
+            "sudo -s",
+            "chpasswd",
+            "-stdin",
+            "--with-token",
+            "secret set",
+            "secret put",
+            "secret create",
+        ],
         examples=("echo '«marigold»' | sudo -S reboot", 'echo "root:«Birch‹d3›»" | chpasswd'),
         near_misses=('echo "$TOKEN" | docker login --password-stdin',),
     ),
@@ -140,7 +152,17 @@ RULES = (
         r"(?:bcrypt\.hash\w{0,4}|hashpw|(?:hash|make)_?password|password_hash)\((?=b?[\"'])|"
         r"password[^\n()]{0,20}\)\.(?:type|fill|send_?keys)\((?=[\"'])",
         _read_next,
-        cues=['", "', "', '", '","', "','", "hash", "make_password", ").type(", ").fill(", ").send"],
+        cues=[
+            '", "',
+            "', '",
+            '","',
+            "','",
+            "hash",
+            "make_password",
+            ").type(",
+            ").fill(",
+            ").send",
+        ],
         examples=(
             'requests.get(url, auth=("admin", "«marigold»"))',
             "cy.get('#password').type('«Birch‹d3›»')",

@@ -28,7 +28,9 @@ _PHONE_WORD = Pattern(
 )
 _NORTH_AMERICAN = Pattern(r"(?:1[ -])?(?:\([2-9]\d\d\) ?|[2-9]\d\d-)[2-9]\d\d-\d{4}")
 _CARD_WORDS = ("card", "visa", "amex", "cc", "tarjeta", "karte", "carte", "карт", "卡", "カード")
-_BANK_WORD = Pattern(r"(?:bank account|routing|sort code|kontonummer|(?:checking|savings) account|account n(?:umber|o))\D{0,20}$")
+_BANK_WORD = Pattern(
+    r"(?:bank account|routing|sort code|kontonummer|(?:checking|savings) account|account n(?:umber|o))\D{0,20}$"
+)
 #: Numbers that payment providers publish for testing.
 _TEST_CARDS = ("42424242", "41111111", "40000", "55555555")
 
@@ -61,13 +63,28 @@ def _read_number(match: re.Match[str], text: str) -> Iterator[Span]:
     lead = fold(line_before(text, start, 60))
     if len(digits) >= 13 and digits[0] in "23456" and number[0].isdigit() and _passes_luhn(digits):
         groups = number.replace("-", " ").split()
-        grouped = len(groups) > 2 and len(groups[0]) == 4 <= len(groups[1]) and number.replace("-", "").replace(" ", "").isdigit()
+        grouped = (
+            len(groups) > 2
+            and len(groups[0]) == 4 <= len(groups[1])
+            and number.replace("-", "").replace(" ", "").isdigit()
+        )
         near = lead + fold(line_after(text, end, 30))
-        issued = len(digits) == 16 and digits[0] in "45" and not {"id", "ts"} & set(shapes.split_words(lead)[-3:]) and lead[-1:] not in (".", "-")
-        if (grouped or issued or any(word in near for word in _CARD_WORDS)) and not digits.startswith(_TEST_CARDS):
+        issued = (
+            len(digits) == 16
+            and digits[0] in "45"
+            and not {"id", "ts"} & set(shapes.split_words(lead)[-3:])
+            and lead[-1:] not in (".", "-")
+        )
+        if (
+            grouped or issued or any(word in near for word in _CARD_WORDS)
+        ) and not digits.startswith(_TEST_CARDS):
             yield start, end, "card"
             return
-    if ("account" in lead or "routing" in lead or "sort code" in lead or "konto" in lead) and _BANK_WORD().search(lead) and "aws" not in lead:
+    if (
+        ("account" in lead or "routing" in lead or "sort code" in lead or "konto" in lead)
+        and _BANK_WORD().search(lead)
+        and "aws" not in lead
+    ):
         yield start, end, "bank-account"
     elif 8 <= len(digits) <= 15 and _is_phone(number, lead):
         yield start, end, "phone"
@@ -79,7 +96,11 @@ def _is_phone(number: str, lead: str) -> bool:
     if _NORTH_AMERICAN().fullmatch(number):
         return not lead.endswith(("-", "#"))
     is_date = number[:2] in ("19", "20") and number[4:5] == "-" and number[7:8] == "-"
-    if is_date or number.count(".") in (1, 3) or not any(word in lead or word[:3] == "tel" and "tel" in lead for word in _PHONE_WORDS):
+    if (
+        is_date
+        or number.count(".") in (1, 3)
+        or not any(word in lead or word[:3] == "tel" and "tel" in lead for word in _PHONE_WORDS)
+    ):
         return False
     return bool(_PHONE_WORD().search(lead[-40:].replace("_", " ")))
 

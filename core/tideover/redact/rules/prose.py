@@ -36,7 +36,7 @@ _ENDS_CLAUSE = Pattern(
 )
 _STEP = Pattern(r"[ \t\xa0,(]*+(?:[:：=](?:\s{0,9}```\w*)?\s{0,9}+|[^\x00-\u052f€“‘„「『]{1,30}+)?")
 _AS_THE = Pattern(
-    r"(?i)(\S{3,100}) (?:as|is|was|for|como|als|comme|ist|es)(?: [\w'-]{1,20}){0,4} $"
+    r"(?i)(\S{3,100}) (?:(?:as|is|was) (?:the|my|our|its|your)(?: [\w'-]{1,20}){0,2}|as|como|als|comme) $"
 )
 _PAIR = Pattern(r"[`\"'*]{0,2}([\w.@+\\-]{2,60}+)[`\"'*]{0,2}(?: ?/ ?|:(?!//)| and | y | und )")
 _IN_CODE = Pattern(r"[}\]>(\[@]|,\w|\)[).;]|[.:=][^\s*]|\\?[\"'][,):\]]")
@@ -90,8 +90,13 @@ def _read_sentence(match: re.Match[str], text: str) -> Iterator[Span]:
         told.between.append(value.text.lower())
     if sure and (earlier := _AS_THE().search(lead[-100:])):
         first = values.read_value(text, match.start() - len(earlier[0]))
-        if first and values.is_password(first) and first.quote in ("'", '"'):
-            yield first.start, first.end, kind
+        if first and values.is_password(first):
+            plain = first.text.isalpha() and first.text.islower() and not is_common(first.text)
+            offered = plain and lead[: -len(earlier[0])].lower().endswith(
+                ("use ", "using ", "try ")
+            )
+            if offered or first.quote in ("'", '"') or shapes.is_chosen(first.text):
+                yield first.start, first.end, kind
 
 
 def _following(text: str, at: int, link: str) -> Iterator[tuple[Value, str]]:
@@ -103,7 +108,13 @@ def _following(text: str, at: int, link: str) -> Iterator[tuple[Value, str]]:
             if any(stop in mark for stop in "。！？"):
                 return
             cjk_link = mark.endswith(tuple("是为為成はをに는은：")) or mark in _LINKS
-            link = ":" if mark[0] in ":：=" or cjk_link else link if mark.isalpha() and link in _LINKS else "·"
+            link = (
+                ":"
+                if mark[0] in ":：=" or cjk_link
+                else link
+                if mark.isalpha() and link in _LINKS
+                else "·"
+            )
         at = step.end()
         value = values.read_value(text, at)
         if not value:
@@ -112,10 +123,12 @@ def _following(text: str, at: int, link: str) -> Iterator[tuple[Value, str]]:
             return
         yield value, link
         if value.text.lower() not in _FILLERS:
-            link = value.text.lower()
+            link = "is" if value.text.endswith("'s") and not value.quote else value.text.lower()
         at = value.end + (len(value.quote) if value.quote else 0)
         if text.startswith((".", ";"), at) or link.endswith(("?", "!")):
-            if not text.startswith(("it's ", "it is ", "It's ", "It is "), at + 1 + (text[at : at + 1] != " ")):
+            if not text.startswith(
+                ("it's ", "it is ", "It's ", "It is "), at + 1 + (text[at : at + 1] != " ")
+            ):
                 return
             at += 1
         at += text.startswith(")", at)
@@ -147,7 +160,11 @@ def _is_told(text: str, value: Value, link: str, told: Telling) -> bool:
             return False
         if told.sure and stated:
             return True
-        if told.noun == "pass" or not (adjacent or link in _LINKS):
+        if (
+            told.noun == "pass"
+            or (told.noun in _ENGLISH and link in _ASIDES)
+            or not (adjacent or link in _LINKS)
+        ):
             return False
         return bool(likeness(word)) or ((told.sure or stated) and shapes.is_random(word, 8))
     if not told.sure and not (told.noun == "secret" and (value.quote or word.count("-") > 1)):
@@ -157,11 +174,19 @@ def _is_told(text: str, value: Value, link: str, told: Telling) -> bool:
         return False  # an identifier
     if value.quote:
         return stated or link == ":" or (adjacent and (value.quote != "`" or not is_common(word)))
-    if len(word) < 4 or not word.isascii():
+    if len(word) < 4 or not word.isascii() or word.endswith("'s"):
         return False
     ends = _ends_clause(text, value)
     if all(map(is_common, parts)):
         return stated and ends and (word.lower() in _DEFAULTS or len(told.between) == 0)
+    if (
+        len(parts) > 2
+        and (adjacent or link in _LINKS)
+        and 2 * sum(map(is_common, parts)) < len(parts)
+    ):
+        return True
+    if stated and "'s " in before(text, value.start, 3) and told.between:
+        return ends and len(parts) > 2  # "for the vault's owner" is a possessive
     if stated:
         return ends or (told.noun in _ENGLISH and (word.islower() or len(parts) > 1))
     logs_in = any(cue in told.lead for cue in ("user", "log", "sign", "with "))
@@ -194,10 +219,18 @@ def _read_login(match: re.Match[str], text: str) -> Iterator[Span]:
             continue
         if password.text.isdigit() and (len(password.text) < 6 or "." in pair[1]):
             continue
-        well_known = pair[1] in ("admin", "root") and link in (*_LINKS, "with") and " and " not in pair[0]
+        well_known = (
+            pair[1] in ("admin", "root") and link in (*_LINKS, "with") and " and " not in pair[0]
+        )
         stated = link in _LINKS or link in ("with", "using")
-        plain = password.text.isalpha() and " / " in pair[0] and not is_common(password.text.lower())
-        if likeness(password.text) or (well_known and password.text.isalnum()) or (stated and plain):
+        plain = (
+            password.text.isalpha() and " / " in pair[0] and not is_common(password.text.lower())
+        )
+        if (
+            likeness(password.text)
+            or (well_known and password.text.isalnum())
+            or (stated and plain)
+        ):
             yield password.start, password.end, "password"
             return
 
@@ -238,7 +271,17 @@ RULES = (
         "user and password together",
         r"(?:cred(?:ential)?s|credenciales|zugangsdaten|log ?in|logged in|sign in|account|auth|password|user/pass)(?=[ :])",
         _read_login,
-        cues=["cred", "zugangsdaten", "login", "log in", "logged in", "sign in", "account", "auth", "pass"],
+        cues=[
+            "cred",
+            "zugangsdaten",
+            "login",
+            "log in",
+            "logged in",
+            "sign in",
+            "account",
+            "auth",
+            "pass",
+        ],
         examples=("Log in with admin / «Birch‹d3›».", "creds are deploy:«tulip-‹d4›!»"),
         near_misses=("Log in at localhost:3000 with OAuth2/OIDC.", "The login and signup pages."),
     ),

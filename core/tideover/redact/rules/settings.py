@@ -17,11 +17,14 @@ _GAP = Pattern(r"(?:\*\*[ \t]|[ \t\xa0])*+")
 _TYPE = Pattern(r"[&A-Za-z][\w\[\]<>|.?' ]{0,30}?[ ]?=[ ]*(?=[\"'`])")
 _BELOW = Pattern(r"(?:[|>][+-]?|[(\[\\])?[ \t\r]*\n\s{0,40}(?:```\w*\s{1,40})?(?:[-*>] )?")
 _FALLBACK = Pattern(r"""["']?[)\]]?[ ]*(?:\|\||\?\?|\?:|or|,(?: ?default ?=)?)[ ]*(?=["'])""")
-_WRAPPER = Pattern(r"(?:new |\[\])?[\w.:]{0,20}(?:Str|String|Secret|Some|byte|from|of|encode)\((?=b?[\"'])")
+_WRAPPER = Pattern(
+    r"(?:new |\[\])?[\w.:]{0,20}(?:Str|String|Secret|Some|byte|from|of|encode)\((?=b?[\"'])"
+)
 _VALUE_FIELD = Pattern(
     r"""(?i)</key>\s{0,40}<string>|[\\"']{0,2}(?:,|:? ?\{|:)?\s{1,40}(?:(?:sensitive|type|description)\b[^\n]{0,60}\s{1,40}){0,2}"""
     r"""[\\"']{0,2}(?:\w{0,9}value|default)[\\"']{0,2}[ ]{0,9}[:=][ ]*"""
 )
+_BRACED = Pattern(r"\{([^{}\s]{0,40}[\d!@#;][^{}\s]{0,40})\}")
 _BLOCK = Pattern(r"(?:\r?\n[ \t]+[\w+/=-]{16,}+(?=\r?\n|$))++")
 _SCHEMES = ("bearer ", "basic ", "token ", "apikey ")
 _DIRECTIVES = words.vocabulary(
@@ -45,7 +48,10 @@ def _read_assignment(match: re.Match[str], text: str) -> Iterator[Span]:
     start, name = names.name_around(text, *match.span(1))
     lead, sign = line_before(text, start, 60), match[2]
     role = names.classify(name)
-    if role is names.VAGUE or name.lower() == "token":  # the name may be two words: "API key"
+    if role is names.VAGUE or name.lower() in (
+        "token",
+        "pass",
+    ):  # the name may be two words: "API key"
         role = names.classify(" ".join([*lead.split()[-1:], name])) if lead[-1:] == " " else role
     if not role or (lead.endswith("/") and sign == ":" and "://" in lead.rpartition(" ")[2]):
         return
@@ -66,6 +72,9 @@ def _read_assignment(match: re.Match[str], text: str) -> Iterator[Span]:
         at = wrapper.end()
     if text.startswith(('["', "['"), at):
         at += 1
+    if lead.endswith(";") and (braced := _BRACED().match(text, at)):  # ODBC and JDBC
+        yield from _spans(text, Value(*braced.span(1), braced[1], '"'), role)
+        return
     own_line = lead.strip(" \t-#>") in ("", "export", "set", "ENV")
     env_line = own_line and sign == "=" and not spaced and name.isupper()
     value = values.read_value(text, at, whole_word=env_line)
@@ -113,7 +122,7 @@ def _read_bare(
         yield from _spans(text, value, role)
     elif tight and (not rest or rest[0] in ";& \"'`") and not identifier:
         yield from _spans(text, value, role)
-    elif (rest in ("", ".") or rest.startswith((" #", " |", "`"))) and not identifier:
+    elif (rest in ("", ".") or rest.lstrip().startswith(("#", "|", "`"))) and not identifier:
         if role is names.SECRET and own_line and len(value.text) >= 10:
             role = Role(role.kind, values.is_password)
         yield from _spans(text, value, role)
@@ -163,14 +172,27 @@ def _read_spaced(match: re.Match[str], text: str) -> Iterator[Span]:
     lead = line_before(text, start, 80).lower().split()
     flag = name.startswith("-") and len(name) > 2
     netrc = name == "password" and "login" in before(text, start, 80).split()[-2:-1]
-    directive = netrc or name.lower() in _DIRECTIVES or (lead and lead[-1] in _DIRECTIVES and name.isupper())
+    directive = (
+        netrc
+        or name.lower() in _DIRECTIVES
+        or (lead and lead[-1] in _DIRECTIVES and name.isupper())
+    )
     compound = not name.isalpha() or not name[1:].islower()
     if not (flag or directive or compound) or not (role := names.classify(name)):
         return
     value = values.read_value(text, match.end())
-    if not value or value.text.startswith("-") or "=" in value.text[:-2] and not shapes.is_random(value.text):
+    if (
+        not value
+        or value.text.startswith("-")
+        or "=" in value.text[:-2]
+        and not shapes.is_random(value.text)
+    ):
         return
-    in_command = flag and (bool(lead) and lead[-1] not in words.GRAMMAR or not lead) and text[start - 1 : start] != "`"
+    in_command = (
+        flag
+        and (bool(lead) and lead[-1] not in words.GRAMMAR or not lead)
+        and text[start - 1 : start] != "`"
+    )
     if directive or (in_command and (role.kind == "password" or value.quote)):
         yield from _spans(text, value, role)
     elif shapes.is_chosen(value.text) and (flag or name[-1] != "."):

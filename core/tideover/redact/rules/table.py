@@ -1,7 +1,17 @@
 """Every rule, and the cheap check that says whether a text is worth loading Presidio for."""
 
 from tideover.redact.rule import fold
-from tideover.redact.rules import commands, entropy, nearby, personal, prose, settings, tables, tokens, web
+from tideover.redact.rules import (
+    commands,
+    entropy,
+    nearby,
+    personal,
+    prose,
+    settings,
+    tables,
+    tokens,
+    web,
+)
 
 RULES = (
     *tokens.RULES,

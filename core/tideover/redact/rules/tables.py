@@ -25,7 +25,9 @@ def _cells(line: str, at: int, separator: str) -> list[Value]:
 
 
 def _role(cell: Value) -> Role | None:
-    return names.classify(cell.text) if 0 < len(cell.text) < 50 and cell.text.count(" ") < 3 else None
+    return (
+        names.classify(cell.text) if 0 < len(cell.text) < 50 and cell.text.count(" ") < 3 else None
+    )
 
 
 def _holds(cell: Value, role: Role, *, column: bool) -> bool:
@@ -44,7 +46,9 @@ def _read_table(match: re.Match[str], text: str) -> Iterator[Span]:
         cells = _cells(line, at, separator)
         at += len(line) + 1
         if columns is None:
-            columns = [_role(cell) if separator != "," or " " not in cell.text else None for cell in cells]
+            columns = [
+                _role(cell) if separator != "," or " " not in cell.text else None for cell in cells
+            ]
             # Only a list of accounts has plain words for passwords.
             accounts = any(word in line.lower() for word in ("user", "login", "mail", "account"))
         elif len(cells) == len(columns):
@@ -53,7 +57,11 @@ def _read_table(match: re.Match[str], text: str) -> Iterator[Span]:
                     yield cell.start, cell.end, role.kind
         if separator != ",":
             for name, cell in zip(cells, cells[1:], strict=False):
-                if shapes.is_chosen(cell.text) and (role := _role(name)) and _holds(cell, role, column=False):
+                if (
+                    shapes.is_chosen(cell.text)
+                    and (role := _role(name))
+                    and _holds(cell, role, column=False)
+                ):
                     yield cell.start, cell.end, role.kind
 
 
@@ -71,7 +79,18 @@ def _read_insert(match: re.Match[str], text: str) -> Iterator[Span]:
             at, column = row.end(), 0
 
 
-_HEADINGS = ("pass", "pw", "secret", "token", "key", "contraseña", "senha", "пароль", "密码", "パスワード")
+_HEADINGS = (
+    "pass",
+    "pw",
+    "secret",
+    "token",
+    "key",
+    "contraseña",
+    "senha",
+    "пароль",
+    "密码",
+    "パスワード",
+)
 RULES = (
     Rule(
         "table",

@@ -50,7 +50,7 @@ def _read_prefixed(match: re.Match[str], text: str) -> Iterator[Span]:
 
 
 def _read_shaped(match: re.Match[str], text: str) -> Iterator[Span]:
-    if not shapes.is_stand_in(match[0][: 300]):
+    if not shapes.is_stand_in(match[0][:300]):
         yield *match.span(), "token"
 
 
@@ -66,7 +66,9 @@ def _read_private_key(match: re.Match[str], text: str) -> Iterator[Span]:
 
 
 def _read_headless_key(match: re.Match[str], text: str) -> Iterator[Span]:
-    if body := _KEY_BODY().match(text, match.start(match.lastindex or 0) if match[1] else match.end()):
+    if body := _KEY_BODY().match(
+        text, match.start(match.lastindex or 0) if match[1] else match.end()
+    ):
         yield *body.span(), "private-key"
 
 

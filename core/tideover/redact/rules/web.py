@@ -17,7 +17,12 @@ _TRACKING = ("_g", "_fb", "utm", "domain", "path", "expires")
 def _read_userinfo(match: re.Match[str], text: str) -> Iterator[Span]:
     userinfo = text[slice(*match.span(1))]
     user, colon, password = userinfo.partition(":")
-    if "/" in user or "?" in user or user.startswith("[") or (_PORT().match(password) and "/" in password):
+    if (
+        "/" in user
+        or "?" in user
+        or user.startswith("[")
+        or (_PORT().match(password) and "/" in password)
+    ):
         return
     host, slash, _ = password.partition("@")[2].partition("/")
     if slash and "." in host:  # the last @ belongs to the path or the query
@@ -46,7 +51,11 @@ def _read_authorization(match: re.Match[str], text: str) -> Iterator[Span]:
     value = values.read_value(text, match.end())
     if not value or not values.is_secret(value):
         return
-    if match[0].startswith("auth") or shapes.is_random(value.text) or (match[0].startswith("bearer") and len(value.text) >= 12):
+    if (
+        match[0].startswith("auth")
+        or shapes.is_random(value.text)
+        or (match[0].startswith("bearer") and len(value.text) >= 12)
+    ):
         yield *values.full_span(text, value), "token"
 
 
@@ -92,12 +101,26 @@ RULES = (
         r"zapier\.com/hooks/catch|infura\.io(?:/ws)?/v3|alchemy(?:api)?\.\w{2,3}/v2|quiknode\.pro|"
         r"hc-ping\.com|/with/key|/(?:web)?hooks?|/token|/reset(?:-password)?|/invite|/magic-link)/([\w/@-]{12,}+)",
         _read_webhook,
-        cues=["hook", "infura", "alchemy", "quiknode", "hc-ping", "/key/", "/token/", "/reset", "/invite/", "/magic"],
+        cues=[
+            "hook",
+            "infura",
+            "alchemy",
+            "quiknode",
+            "hc-ping",
+            "/key/",
+            "/token/",
+            "/reset",
+            "/invite/",
+            "/magic",
+        ],
         examples=(
             "https://hooks.slack.com/services/«T‹u8›/B‹u8›/‹a24›»",
             "https://discord.com/api/webhooks/‹d18›/«‹a68›»",
         ),
-        near_misses=("src/hooks/useSessionStorage.ts", "https://hooks.slack.com/services/T000/B000/XXXXXXXX"),
+        near_misses=(
+            "src/hooks/useSessionStorage.ts",
+            "https://hooks.slack.com/services/T000/B000/XXXXXXXX",
+        ),
     ),
     Rule(
         "authorization header",
@@ -105,7 +128,10 @@ RULES = (
         _read_authorization,
         cues=["authorization", "bearer ", "basic "],
         examples=('-H "Authorization: Bearer «‹l20›»"', "Authorization: Basic «‹b22›==»"),
-        near_misses=("Authorization: Bearer $TOKEN", "Use bearer tokens, not basic authentication."),
+        near_misses=(
+            "Authorization: Bearer $TOKEN",
+            "Use bearer tokens, not basic authentication.",
+        ),
     ),
     Rule(
         "cookie",
