@@ -13,6 +13,10 @@ class Events(Protocol):
     #: Output that the harness takes as "nothing to add", whatever the event.
     SILENCE: str
 
+    @property
+    def LOADED_FILES(self) -> tuple[str, ...]:
+        """The rules files, and folders of them, that the harness puts in context by itself."""
+
     def parse(self, payload: dict[str, Any], environ: Mapping[str, str]) -> Event | None:
         """Translate a hook's input. None: there is nothing to do, or another harness is calling."""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 TYPE_CHECKING = False
@@ -31,13 +32,19 @@ def setup(name: str) -> Setup:
     return found
 
 
+def file_of(path: str) -> str:
+    """Return a transcript's file. Where sessions share one, a path is `FILE#SESSION`."""
+    file = path.rpartition("#")[0]
+    return file if os.path.isfile(file) and not os.path.exists(path) else path
+
+
 def recognise(path: str) -> str:
     """Return the name of the harness that wrote a transcript, judged by its content."""
     from tideover.base.errors import InvalidInputError
     from tideover.harnesses.files import read_head
 
     try:
-        head = read_head(path, _HEAD_BYTES)
+        head = read_head(file_of(path), _HEAD_BYTES)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InvalidInputError(

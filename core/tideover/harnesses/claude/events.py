@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # Not "{}": whatever PreCompact prints becomes an instruction to the summariser.
 SILENCE = ""
+LOADED_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/")
 EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 
 _MOMENTS = {

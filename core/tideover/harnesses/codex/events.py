@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from tideover.harnesses.fields import Json
 
 SILENCE = ""
+LOADED_FILES = ("AGENTS.md", "AGENTS.override.md")
 
 _MOMENTS = {
     "SessionStart": events.START,

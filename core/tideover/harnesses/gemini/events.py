@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # With nothing on stdout, Gemini CLI parses stderr instead.
 SILENCE = "{}"
+LOADED_FILES = ("GEMINI.md",)
 EDITORS = ("write_file", "replace")
 
 # SessionStart is not waited for, so the start package goes out with the first prompt.
