@@ -1,41 +1,38 @@
 """Find what a stretch of conversation settled."""
 
-import re
 from collections.abc import Mapping, Sequence
 
-from tideover.base.findings import Extraction, Finding, Kind, Quote, Retraction
+from tideover.base.findings import Extraction, Finding, Quote, Retraction
 from tideover.base.turns import Turn
-
-_SETTLES = r"(?i)\b(we'll use|let's use|use .* not|instead of|switch to|never|always|remember that)\b"
+from tideover.extract import classify, model, progress, sentences
+from tideover.extract.exchange import Transcript
+from tideover.extract.judging import Judgement
 
 
 def extract(
     turns: Sequence[Turn], fresh: int = 0, *, topics: Mapping[str, Sequence[str]] = {}
 ) -> Extraction:
-    """Return what `turns[fresh:]` settle. Earlier turns are context only."""
-    findings, retractions, quotes = [], [], []
-    for index in range(fresh, len(turns)):
-        turn = turns[index]
-        if turn.form in ("brief", "summary"):
-            continue
-        for clause, text in enumerate(re.split(r"(?<=[.!?])\s+|\n+", turn.text.strip())):
-            if turn.role == "user" and text.lower().startswith("forget that"):
-                retractions.append(Retraction(index, clause, text[12:]))
-            elif re.search(_SETTLES, text) and not text.endswith("?"):
-                speaker = "person" if turn.role == "user" else "agent"
-                findings.append(
-                    describe(text)._replace(turn=index, clause=clause, speaker=speaker)  # type: ignore[arg-type]
-                )
-            elif turn.role == "user" and len(text) > 30:
-                quotes.append(Quote(index, clause, text[:300], 0.2))
-    return Extraction(tuple(findings), tuple(retractions), tuple(quotes))
+    """Return what `turns[fresh:]` settle. Earlier turns are context only.
+
+    Each exchange is judged by itself and the 60 turns before it, so that a conversation gives
+    the same findings whether it is passed whole or an exchange at a time.
+    """
+    findings: list[Finding] = []
+    retractions: list[Retraction] = []
+    quotes: list[Quote] = []
+    goal = state = ""
+    for exchange in Transcript(turns).exchanges(fresh):
+        judgement = Judgement(exchange, model.fitted(), topics)
+        findings += (each for each in judgement.findings if each.turn >= fresh)
+        retractions += (each for each in judgement.retractions if each.turn >= fresh)
+        quotes += (each for each in judgement.quotes if each.turn >= fresh)
+        if exchange.start >= fresh:
+            goal = progress.goal(exchange) or goal
+        state = progress.state(exchange) or state
+    return Extraction(tuple(findings), tuple(retractions), tuple(quotes), goal, state)
 
 
 def describe(text: str, *, topics: Mapping[str, Sequence[str]] = {}) -> Finding:
-    """Work out the parts of a line that is stored on purpose."""
-    kind: Kind = "rule" if re.search(r"(?i)\b(never|always)\b", text) else "decision"
-    parts = re.search(r"(?i)use ([\w.-]+).{0,40}?(?:not|instead of) ([\w-]+)", text)
-    reason = text.partition(" because ")[2].rstrip(".")
-    chosen, rejected = parts.groups() if parts else ("", "")
-    reverses = bool(re.search(r"(?i)\b(actually|switch to|go back to)\b", text))
-    return Finding(0, 0, kind, text, "person", chosen, rejected, reason, reverses=reverses)
+    """Work out the kind, topic and parts of a line that is stored on purpose."""
+    cues = set().union(*(sentence.cues for sentence in sentences.split(text, "assistant")))
+    return classify.finding_of(text, cues, "person", topics)._replace(scope="repository")

@@ -1,0 +1,105 @@
+"""An exchange: one turn of the person's and the agent's turns up to the next."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from tideover.base.turns import Turn
+from tideover.extract import lexicon, sentences
+from tideover.extract.sentences import Sentence
+
+#: How many turns before an exchange may bear on it. Capture passes no more than this.
+LOOK_BACK = 60
+_SKIMMED_CHARS = 4000
+
+
+class Transcript:
+    """Turns, each read at most once and only when asked for."""
+
+    def __init__(self, turns: Sequence[Turn]) -> None:
+        self.turns = turns
+        self._sentences: dict[int, list[Sentence]] = {}
+        self._terms: dict[int, set[str]] = {}
+
+    def sentences(self, index: int) -> list[Sentence]:
+        if index not in self._sentences:
+            turn = self.turns[index]
+            self._sentences[index] = sentences.split(turn.text, turn.role)
+        return self._sentences[index]
+
+    def terms(self, index: int) -> set[str]:
+        if index not in self._terms:
+            self._terms[index] = lexicon.terms(self.turns[index].text[:_SKIMMED_CHARS])
+        return self._terms[index]
+
+    def exchanges(self, fresh: int = 0) -> Iterator["Exchange"]:
+        """The exchanges that hold a turn from `fresh` on."""
+        count = len(self.turns)
+        start = max(fresh, 0)
+        while 0 < start < count and self.turns[start].role != "user":
+            start -= 1
+        while start < count:
+            end = start + 1
+            while end < count and self.turns[end].role != "user":
+                end += 1
+            yield Exchange(self, start, end)
+            start = end
+
+
+class Exchange:
+    def __init__(self, transcript: Transcript, start: int, end: int) -> None:
+        self.transcript, self.start, self.end = transcript, start, end
+        turns = transcript.turns
+        self.earlier = [
+            index
+            for index in range(max(0, start - LOOK_BACK), start)
+            if turns[index].form != "summary"
+        ]
+        #: The agent's turns of ordinary prose.
+        self.replies = [
+            index
+            for index in range(start, end)
+            if turns[index].role == "assistant" and turns[index].form == "prose"
+        ]
+        in_own_words = turns[start].role == "user" and turns[start].form in ("prose", "refusal")
+        #: What the person wrote, less anything pasted.
+        self.said = [s for s in transcript.sentences(start) if in_own_words and not s.pasted]
+
+    def best_score(self, turn: int) -> float:
+        return max(sentence.score for sentence in self.transcript.sentences(turn))
+
+    @cached_property
+    def said_terms(self) -> set[str]:
+        return set().union(*(sentence.terms for sentence in self.said))
+
+    @cached_property
+    def said_cues(self) -> set[str]:
+        return set().union(*(sentence.cues for sentence in self.said))
+
+    @cached_property
+    def reply_cues(self) -> set[str]:
+        """How the agent's answer opens."""
+        opening = self.transcript.sentences(self.replies[0])[:3] if self.replies else []
+        return set().union(*(sentence.cues for sentence in opening))
+
+    @cached_property
+    def previous(self) -> int | None:
+        """The agent's turn that the person was answering."""
+        if self.earlier and self.transcript.turns[self.earlier[-1]].role == "assistant":
+            return self.earlier[-1]
+        return None
+
+    @cached_property
+    def earlier_counts(self) -> Counter[str]:
+        """In how many earlier turns each term occurs."""
+        return self._counts(self.earlier)
+
+    @cached_property
+    def reply_counts(self) -> Counter[str]:
+        return self._counts(self.replies)
+
+    def _counts(self, indexes: Sequence[int]) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for index in indexes:
+            counts.update(self.transcript.terms(index))
+        return counts

@@ -1,0 +1,178 @@
+"""Judge one exchange: what it settles, what it takes back, and what else is worth quoting."""
+
+from tideover.base.findings import Finding, Quote, Retraction, Speaker
+from tideover.extract import (
+    assent,
+    certain,
+    classify,
+    passages,
+    selection,
+    statements,
+    structured,
+    wording,
+)
+from tideover.extract.exchange import Exchange
+from tideover.extract.model import Model
+from tideover.extract.passages import Passage
+from tideover.extract.selection import Weighed
+from tideover.extract.sentences import Sentence
+
+#: The least confidence and importance of what is kept by rule.
+_SURE = 0.9
+_WEIGHTY = 0.3
+_MOST_QUOTES = 4
+_QUOTE_FLOOR = 0.03
+_NAMED_FEATURES = 6
+
+
+class Judgement:
+    """Rules go first, and the fitted scorer adds what does not repeat them."""
+
+    def __init__(self, exchange: Exchange, model: Model, topics: classify.Topics) -> None:
+        self._exchange, self._model, self._topics = exchange, model, topics
+        self.taken: list[Passage] = []
+        self.findings: list[Finding] = []
+        self.retractions: list[Retraction] = []
+        self.quotes: list[Quote] = []
+        #: Every passage that the scorer weighed, best first.
+        self.ranked: list[Weighed] = []
+        #: Why each kept sentence was kept.
+        self.grounds: dict[Sentence, str] = {}
+        turns = exchange.transcript.turns
+        if all(turn.form == "brief" for turn in turns[exchange.start : exchange.end]):
+            return
+        selection.score_sentences(exchange, model)
+        self._agreed = assent.agrees(exchange) or turns[exchange.start].form == "answer"
+        self._keep_agreements()
+        self._keep_statements()
+        self._keep_orders()
+        self._keep_marked_turns()
+        self.ranked = selection.weigh_all(exchange, model)
+        for candidate in selection.choose(self.ranked, self.taken, model.threshold):
+            self._keep(candidate)
+        self._quote()
+        self.findings.sort(key=lambda finding: (finding.turn, finding.clause))
+
+    def _keep_agreements(self) -> None:
+        exchange = self._exchange
+        turn = exchange.transcript.turns[exchange.start]
+        found = [structured.answer(turn)] if turn.form == "answer" else []
+        if exchange.said and exchange.previous is not None and turn.form == "prose":
+            offered = exchange.transcript.sentences(exchange.previous)
+            self._model.score_wording(offered, by_person=False)
+            found += assent.agreements(exchange, offered)
+        for agreement in filter(None, found):
+            whole = Sentence(agreement.text)
+            finding = classify.finding_of(agreement.text, whole.cues, "both", self._topics)
+            self.findings.append(
+                finding._replace(
+                    turn=exchange.start,
+                    clause=agreement.said[0].index if agreement.said else 0,
+                    kind="followup" if "put_off" in whole.cues else "decision",
+                    chosen=agreement.chosen or finding.chosen,
+                    rejected=agreement.rejected or finding.rejected,
+                    confidence=_SURE,
+                    importance=_WEIGHTY,
+                    reverses=finding.reverses or "rethink" in exchange.said_cues,
+                    features=("an answer" if turn.form == "answer" else "an accepted proposal",),
+                )
+            )
+            self.taken.append(Passage(exchange.start, True, (*agreement.said, whole), whole.text))
+
+    def _keep_statements(self) -> None:
+        for passage, sort in certain.certain_passages(self._exchange):
+            # The person's statements all stand; the agent's must add to what is there.
+            if selection.repetition(passage, self.taken) >= (0.5, 1.0)[passage.by_person]:
+                continue
+            self._keep(selection.weigh(passage, self._exchange, self._model), sort)
+
+    def _keep_orders(self) -> None:
+        """Passing orders, retractions, and the reason for refusing a tool call."""
+        exchange = self._exchange
+        used = {sentence for passage in self.taken for sentence in passage.sentences}
+        for sentence in exchange.said:
+            if statements.is_retraction(sentence):
+                subject = statements.retracted(sentence)
+                self.retractions.append(Retraction(exchange.start, sentence.index, subject))
+            elif sentence not in used and statements.is_passing(sentence):
+                text = wording.joined([sentence])
+                self.grounds[sentence] = "an order for the moment, kept for its session only"
+                self.findings.append(
+                    Finding(
+                        *(exchange.start, sentence.index, "rule", text, "person"),
+                        topic="workflow",
+                        scope="session",
+                        confidence=_SURE,
+                        importance=_WEIGHTY / 3,
+                        features=("an order for the moment",),
+                    )
+                )
+        if exchange.transcript.turns[exchange.start].form == "refusal" and not self.taken:
+            run = tuple(s for s in exchange.said[:3] if not passages.obstacle(s, by_person=True))
+            if sum(len(passages.substance(sentence)) for sentence in run) > 1:
+                passage = Passage(exchange.start, True, run, wording.clipped(wording.joined(run)))
+                self._keep(selection.weigh(passage, exchange, self._model), "a refusal's reason")
+
+    def _keep_marked_turns(self) -> None:
+        exchange = self._exchange
+        for turn in range(exchange.start, exchange.end):
+            form = exchange.transcript.turns[turn].form
+            if form == "plan":
+                for passage in structured.plan_passages(exchange, turn, self._model):
+                    if selection.repetition(passage, self.taken) < 0.8:
+                        self._add(passage, "both", _SURE, _WEIGHTY / 2, ("an approved plan",))
+            elif form == "summary":
+                for clause, sentence in enumerate(structured.vouched_for(exchange, turn)):
+                    passage = Passage(turn, False, (sentence,), wording.joined([sentence]))
+                    # As the agent's word, so that a late copy cannot overturn anything.
+                    self._add(passage, "agent", 0.6, _WEIGHTY / 2, ("restated in the summary",))
+                    self.findings[-1] = self.findings[-1]._replace(clause=clause, reverses=False)
+
+    def _keep(self, weighed: Weighed, sort: str = "") -> None:
+        passage = weighed.passage
+        speaker: Speaker = "person" if passage.by_person else "agent"
+        restates = self._exchange.replies[:1] == [passage.turn] and "intend" in passage.cues
+        if not passage.by_person and self._agreed and restates:
+            speaker = "both"
+        self.grounds |= dict.fromkeys(passage.sentences, sort or "scores above the threshold")
+        effects = self._model.effects(weighed.features, by_person=passage.by_person)
+        names = tuple(name for name, effect in effects[:_NAMED_FEATURES] if effect > 0)
+        if sort:
+            must = max(weighed.must, _WEIGHTY if sort != statements.REMEMBER else _SURE)
+            self._add(passage, speaker, max(weighed.confidence, _SURE), must, (sort, *names))
+        else:
+            self._add(passage, speaker, weighed.confidence, weighed.must, names)
+
+    def _add(
+        self, passage: Passage, speaker: Speaker, sure: float, must: float, why: tuple[str, ...]
+    ) -> None:
+        # The agent's restatement is there to be read: it names no option and sets off no guard.
+        finding = classify.finding_of(passage.own_text, passage.cues, speaker, self._topics)
+        self.findings.append(
+            finding._replace(
+                turn=passage.turn,
+                clause=passage.sentences[0].index,
+                kind="correction" if why[:1] == ("a refusal's reason",) else finding.kind,
+                text=passage.text,
+                confidence=round(sure, 3),
+                importance=round(must, 3),
+                explicit=why[:1] == (statements.REMEMBER,),
+                features=why,
+            )
+        )
+        self.taken.append(passage)
+
+    def _quote(self) -> None:
+        def yield_per_character(candidate: Weighed) -> float:
+            return candidate.must / (len(candidate.passage.text) + 60)
+
+        shown = list(self.taken)
+        own = [c for c in self.ranked if c.passage.by_person and not c.passage.echo]
+        for candidate in sorted(own, key=yield_per_character, reverse=True):
+            passage = candidate.passage
+            if candidate.must < _QUOTE_FLOOR or len(self.quotes) == _MOST_QUOTES:
+                continue
+            if selection.repetition(passage, shown) < 0.9:
+                shown.append(passage)
+                place = passage.turn, passage.sentences[0].index
+                self.quotes.append(Quote(*place, passage.text, round(candidate.must, 3)))

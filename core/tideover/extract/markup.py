@@ -1,0 +1,104 @@
+"""Reduce a message to its lines of prose: no code, logs, quotations or Markdown."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+Shape = Literal["text", "item", "heading", "row", "code", "break"]
+
+_MARKER = re.compile(r"(?:[-*+•·]\s+(?:\[.\]\s+)?)?(?:\(?(\d{1,2}|[A-Da-d])(?:[.)]\s+|、))?")
+_LINK = re.compile(r"!?\[([^\[\]]{0,200})\]\([^()\s]{0,400}\)")
+_TAG = re.compile(r"</?[a-z_-]{2,30}>")
+_MACHINE_LINE = re.compile(
+    r"[\[(]?\d+[:/-]\d\d[:/-]\d|at \S+ ?\(|at \S+:\d|[\w./\\-]+:\d+[: ]"
+    r"|\[?(?:INFO|WARN|WARNING|DEPRECATION|DEBUG|ERROR|FAILED|FATAL|PASSED)\b"
+    r"|[\w.]*(?:Error|Exception)\b ?[:(]|(?:error|warning|fatal|remote|hint)\S{0,9}: "
+    r"|(?:import|from|def|class|const|let|var|func|fn|return) .*[={;]$|[\w.\[\]\"']+ ?[+:]?= "
+)
+_MACHINE_OPENINGS = ('File "', "Traceback ", "$ ", "E  ", "npm ERR", "npm WARN", "// ", "/*")
+_DECORATIONS = "✅❌✓✔✗⚠️🎉🚀🔧🎯📝💡🔍📋✨🔥📊📁🐛⭐👉➡🔴🟡🟢❗☑ "
+_SHORT_CODE = 90
+
+
+class Line(NamedTuple):
+    shape: Shape
+    text: str = ""
+    #: The number or letter of a list item.
+    label: str = ""
+    bold: bool = False
+    indented: bool = False
+
+
+def lines(text: str) -> Iterator[Line]:
+    """Yield a message's lines. What is not prose becomes a "code" line, with text only if short."""
+    fence = ""
+    fenced: list[str] = []
+    for raw in text.splitlines():
+        line = raw.strip()
+        if fence:
+            if line.startswith(fence):
+                code = fenced[0] if len(fenced) == 1 and len(fenced[0]) <= _SHORT_CODE else ""
+                yield Line("code", code.replace("`", ""))
+                fence, fenced = "", []
+            elif line:
+                fenced.append(line)
+        elif line.startswith(("```", "~~~")) and line.count(line[:3]) == 1:
+            fence = line[:3]
+        elif not line.strip("-=_*|: "):
+            yield Line("break")
+        elif line[0] == ">" or _is_machine_output(line):
+            yield Line("code")
+        else:
+            yield _prose(line, indented=raw.startswith(("  ", "\t")))
+
+
+def plain(text: str) -> str:
+    """Strip emphasis, links and tags, and keep code spans."""
+    if "](" in text:
+        text = _LINK.sub(r"\1", text)
+    if "*" in text or "<" in text:
+        pieces = text.replace("```", "`").split("`")
+        pieces[::2] = [_without_emphasis(piece) for piece in pieces[::2]]
+        text = "`".join(pieces)
+    return " ".join(text.split()).strip(_DECORATIONS)
+
+
+def _without_emphasis(text: str) -> str:
+    if "<" in text:
+        text = _TAG.sub("", text)
+    text = text.replace("**", "") if "**/" not in text and "/**" not in text else text
+    if "*" in text:
+        text = re.sub(r"(?<![\w*/.])\*(\w[^*]{0,80})\*(?![\w*])", r"\1", text)
+    return text
+
+
+def _prose(line: str, *, indented: bool) -> Line:
+    if line[0] == "|":
+        cells = [plain(cell) for cell in line.strip("|").split("|")]
+        return Line("row", " – ".join(cell for cell in cells if cell))
+    heading = line[0] == "#" and line.lstrip("#").startswith(" ")
+    if heading:
+        line = line.lstrip("# ")
+    all_bold = line.startswith("**") and line.rstrip(":").endswith("**") and line.count("**") == 2
+    bold = "**" in line
+    if line.startswith("**") and line[2:3].isdigit():
+        line = plain(line)
+    marker = _MARKER.match(line)
+    assert marker is not None  # every part of the pattern is optional
+    text, label = plain(line[marker.end() :]), (marker[1] or "").lower()
+    if heading or (all_bold and len(text) < 70 and not text.endswith(".")):
+        return Line("heading", text.rstrip(":"), label)
+    return Line("item" if marker.end() else "text", text, label, bold, indented)
+
+
+def _is_machine_output(line: str) -> bool:
+    if line.startswith(_MACHINE_OPENINGS) or line.endswith(("{", "}", ");", "],", '",')):
+        return True
+    if _MACHINE_LINE.match(line):
+        return True
+    if "\u2500" <= line[0] <= "\u259f" or "\u2800" <= line[0] <= "\u28ff":
+        return True  # box drawing and spinners
+    if "`" in line or line[0] == "|" or "](" in line or "http" in line:
+        return False
+    head = line[:200]
+    return len(head) > 12 and sum(map(str.isalpha, head)) < 0.45 * len(head)

@@ -1,0 +1,70 @@
+"""Weigh an exchange's passages and keep the best of those that say different things."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from tideover.extract import features, passages
+from tideover.extract.exchange import Exchange
+from tideover.extract.model import Model, chance
+from tideover.extract.passages import Passage
+
+#: What a must-keep memory is worth on top of any other, and what 100 characters cost.
+_MUST_BONUS = 0.7
+_LENGTH_COST = 0.05
+#: Each further memory from one exchange has to be this much better.
+_CROWDING = 0.03
+
+
+class Weighed(NamedTuple):
+    passage: Passage
+    features: dict[str, float]
+    #: The chances that it states a memory, and one that must be kept.
+    confidence: float
+    must: float
+
+    @property
+    def worth(self) -> float:
+        cost = _LENGTH_COST * len(self.passage.text) / 100
+        return self.confidence + _MUST_BONUS * self.must - cost
+
+
+def weigh(passage: Passage, exchange: Exchange, model: Model) -> Weighed:
+    values = features.passage_features(passage, exchange)
+    memory, must = model.passage.of_values(values, by_person=passage.by_person)
+    return Weighed(passage, values, chance(memory), chance(must))
+
+
+def score_sentences(exchange: Exchange, model: Model) -> None:
+    model.score_wording(exchange.transcript.sentences(exchange.start), by_person=True)
+    for turn in exchange.replies:
+        model.score_wording(exchange.transcript.sentences(turn), by_person=False)
+
+
+def weigh_all(exchange: Exchange, model: Model) -> list[Weighed]:
+    """Every candidate, best first."""
+    weighed = [weigh(passage, exchange, model) for passage in passages.candidates(exchange)]
+    return sorted(weighed, key=lambda candidate: -candidate.worth)
+
+
+def choose(ranked: Iterable[Weighed], taken: Sequence[Passage], threshold: float) -> list[Weighed]:
+    """Go down the ranking, discounting each passage by what it repeats of those before it."""
+    taken, chosen = list(taken), []
+    for candidate in ranked:
+        if candidate.worth <= threshold:
+            break
+        worth = candidate.worth * (1 - repetition(candidate.passage, taken))
+        if worth - _CROWDING * len(taken) > threshold:
+            taken.append(candidate.passage)
+            chosen.append(candidate)
+    return chosen
+
+
+def repetition(passage: Passage, others: Iterable[Passage]) -> float:
+    """From 0 to 1: how much of a passage one of the others already says."""
+    most = 0.0
+    for other in others:
+        if not set(passage.sentences).isdisjoint(other.sentences):
+            return 1.0
+        own, theirs = passage.all_terms, other.all_terms
+        most = max(most, len(own & theirs) / max(1, min(len(own), len(theirs))))
+    return most

@@ -1,0 +1,162 @@
+"""Split a message into sentences that know their cues and their place in it."""
+
+import re
+from collections.abc import Iterator
+
+from tideover.base.turns import Role
+from tideover.extract import lexicon, markup
+
+#: No sentence is longer, so that each fits in a memory.
+LONGEST = 320
+#: Reading stops here. What a longer message settles is lost among what was pasted into it.
+MOST_SENTENCES = 1500
+
+_END = re.compile(r"[.!?][\"”')]?\s+|[。！？]\s*|`[^`]{1,120}`")
+_ABBREVIATIONS = ("e.g.", "i.e.", " vs.", " etc.", " cf.", "z.b.", " no.", "т.е.", "т.к.", " bzw.")
+_SOFT_BREAKS = ("; ", "；", " — ", ", but ", ", so ", ": ", ", and ", ", ", "，", "、", " ")
+
+
+class Sentence:
+    """One sentence of prose, without markup."""
+
+    __slots__ = (
+        *("_terms", "block", "bold", "cues", "heading", "index", "label", "language", "lead"),
+        *("must", "opens_line", "pasted", "score", "shape", "text", "tokens"),
+    )
+
+    def __init__(self, text: str, index: int = 0) -> None:
+        self.text = text
+        self.index = index
+        self.tokens = lexicon.tokenize(text)
+        self.language = lexicon.language_of(text, self.tokens)
+        self.cues = self.language.cues(self.tokens)
+        if text.rstrip("\"')!").endswith(("?", "？")):
+            self.cues.add("question")
+        self.shape: markup.Shape = "text"
+        #: Sentences of one paragraph, or of one list and its introduction, share a block.
+        self.block = 0
+        self.opens_line = True
+        self.label = ""
+        self.bold = False
+        self.pasted = False
+        self.heading: Sentence | None = None
+        #: The sentence that introduces the list that this one is in.
+        self.lead: Sentence | None = None
+        #: Log-odds from its wording alone: that it states a memory, and one that must be kept.
+        self.score = self.must = 0.0
+        self._terms: set[str] | None = None
+
+    @property
+    def terms(self) -> set[str]:
+        if self._terms is None:
+            self._terms = lexicon.terms(self.text)
+        return self._terms
+
+    def clauses(self) -> list[list[str]]:
+        """Its tokens, parted at punctuation, each part without its opening "so" or "please"."""
+        openers = self.language.words("opener")
+        parts: list[list[str]] = [[]]
+        for token in self.tokens:
+            if token in lexicon.CLAUSE_BREAKS:
+                parts.append([])
+            elif parts[-1] or token not in openers:
+                parts[-1].append(token)
+        return [part for part in parts if part]
+
+    @property
+    def opening_cues(self) -> set[str]:
+        return self.language.opening_cues(self.tokens)
+
+    @property
+    def dangles(self) -> bool:
+        """It opens with a word that points at the sentence before."""
+        return "dangling" in self.cues and "dangling" in self.opening_cues
+
+
+def split(text: str, role: Role) -> list[Sentence]:
+    found: list[Sentence] = []
+    heading = lead = outer_item = None
+    block, last_shape = 0, "break"
+    for line in markup.lines(text):
+        last = found[-1] if found else None
+        introduced = last is not None and last.text.endswith((":", "："))
+        if line.shape == "code":
+            if last and introduced and line.text and last_shape != "code":
+                found[-1] = _with_code(last, line.text)
+            block += 1
+        elif line.shape == "break":
+            block += not (introduced or (last is not None and last.shape == "heading"))
+        elif line.text:
+            if line.shape == "heading":
+                block += 1
+                heading = lead = None
+            elif line.shape == "text":
+                lead = outer_item = None
+            elif last and last.shape == "text" and introduced and last_shape != "code":
+                lead = last
+            first = len(found)
+            for piece in _pieces(line.text):
+                sentence = Sentence(piece, len(found))
+                sentence.shape, sentence.block, sentence.bold = line.shape, block, line.bold
+                sentence.opens_line = len(found) == first
+                sentence.label = line.label if sentence.opens_line else ""
+                sentence.heading = heading
+                sentence.lead = outer_item if line.indented and outer_item else lead
+                found.append(sentence)
+                if len(found) >= MOST_SENTENCES:
+                    break
+            if len(found) > first and line.shape == "heading":
+                heading, outer_item = found[first], None
+            elif len(found) > first and line.shape == "item" and not line.indented:
+                outer_item = found[first]
+        if len(found) >= MOST_SENTENCES:
+            break
+        if line.shape != "break":
+            last_shape = line.shape
+    if role == "user":
+        _mark_pasted(found)
+    return found
+
+
+def _with_code(sentence: Sentence, code: str) -> Sentence:
+    """Finish "Run the tests with:" by the one line of code that follows it."""
+    if len(sentence.text) + len(code) < LONGEST:
+        sentence.text = f"{sentence.text} `{code}`"
+    return sentence
+
+
+def _pieces(line: str) -> Iterator[str]:
+    start = 0
+    for match in _END.finditer(line):
+        tail = line[max(start, match.start() - 5) : match.start() + 1].lower()
+        if match[0][0] != "`" and not tail.endswith(_ABBREVIATIONS):
+            yield from _within_limit(line[start : match.end()].strip())
+            start = match.end()
+    yield from _within_limit(line[start:].strip())
+
+
+def _within_limit(text: str) -> Iterator[str]:
+    start = 0
+    while len(text) - start > LONGEST:
+        cuts = (text.rfind(mark, start + 100, start + LONGEST) for mark in _SOFT_BREAKS)
+        cut = next((cut + 1 for cut in cuts if cut > 0), start + LONGEST)
+        yield text[start:cut].strip(" ,;—")
+        start = cut
+    if rest := text[start:].lstrip(" —"):
+        yield rest
+
+
+def _mark_pasted(sentences: list[Sentence]) -> None:
+    """Mark what follows "the README says:", but for a short closing paragraph."""
+    for sentence in sentences:
+        text = sentence.text
+        if text[0] in '"“«「' and text.rstrip(".")[-1:] in ('"', "”", "»", "」"):
+            sentence.pasted = True
+        if text.endswith((":", "：")) and "paste" in sentence.cues:
+            rest = sentences[sentence.index + 1 :]
+            if "own_words" in sentence.cues or not rest or rest[0].block != sentence.block:
+                continue  # a different block means that code came first, and was what was pasted
+            closing = [other for other in rest if other.block == rest[-1].block != rest[0].block]
+            for other in rest[: len(rest) - len(closing)] if len(closing) <= 3 else rest:
+                other.pasted = True
+            return

@@ -1,0 +1,72 @@
+"""Turn sentences into one line that reads well alone."""
+
+from collections.abc import Sequence
+
+from tideover.extract import lexicon
+from tideover.extract.sentences import Sentence
+
+#: No memory is longer.
+LINE_LIMIT = 390
+_FULL_STOPS = (".", "!", "?", "。", "！", "？")
+_PAUSES = ",.!:;—–-"
+#: Fillers that may run straight into the sentence; any other needs a pause after it.
+_RUN_ON = frozenset(("ok", "okay", "so", "also", "and", "but", "please", "now", "then", "btw"))
+
+
+def trimmed(text: str) -> str:
+    """Drop "OK, so" and "You're right —" from the front."""
+    fillers = lexicon.language("en").words("filler")
+    for _ in range(4):
+        words = text.split(" ", 5)
+        for count in range(min(5, len(words) - 1), 0, -1):
+            opening = " ".join(words[:count]).lower().replace("’", "'")
+            bare, rest = opening.rstrip(_PAUSES), " ".join(words[count:])
+            paused = bare != opening or rest.startswith(("— ", "- ", "– "))
+            runs_on = (bare in _RUN_ON and not rest.startswith("that ")) or bare.endswith(" that")
+            if bare in fillers and (paused or runs_on) and len(rest) > 8:
+                text = rest.lstrip("—–- ")
+                break
+        else:
+            break
+    return text
+
+
+def finished(text: str) -> str:
+    """Give a line its capital and its full stop. A first word that may be a name is left alone."""
+    text = text.strip().rstrip(":：,;， ")
+    first = text.partition(" ")[0]
+    if first.replace("'", "").replace("’", "").rstrip(",").isalpha() and first.islower():
+        english = lexicon.language("en")
+        word = first.replace("’", "'").partition("'")[0].rstrip(",")
+        if (
+            word in english.words("stop")
+            or word in english.words("activity")
+            or english.cues([word])
+        ):
+            text = text[0].upper() + text[1:]
+    if text and not text.rstrip("\"”')").endswith(_FULL_STOPS):
+        text += "。" if text[-1] >= "\u2e80" else "."
+    return text
+
+
+def joined(sentences: Sequence[Sentence], title: Sentence | None = None) -> str:
+    """One line from neighbouring sentences, under the title of their list if they need it."""
+    line = ""
+    for sentence in sentences:
+        if not line:
+            line = trimmed(sentence.text)
+        elif line.endswith((*_FULL_STOPS, ":", "：")) or not sentence.opens_line:
+            line += " " + sentence.text
+        else:
+            line += ("; " if sentence.shape == "item" else ". ") + sentence.text
+    if title:
+        line = f"{trimmed(title.text).rstrip(':：. ')}: {line}"
+    return finished(line)
+
+
+def clipped(text: str, limit: int = LINE_LIMIT) -> str:
+    """Shorten at a word's end, and say so."""
+    if len(text) <= limit:
+        return text
+    cut = text.rfind(" ", limit // 2, limit)
+    return text[: cut if cut > 0 else limit - 1].rstrip(" ,;:") + "…"

@@ -1,0 +1,47 @@
+"""An order for the moment stays in its session."""
+
+from pathlib import Path
+
+import pytest
+
+from tideover.base.turns import Turn
+from tideover.extract.extractor import extract
+
+ORDERS_FILE = Path(__file__).parents[2] / "benchmarks" / "extraction" / "orders.txt"
+
+
+def scopes(text):
+    turns = [Turn("user", text), Turn("assistant", "Understood.")]
+    return [finding.scope for finding in extract(turns).findings]
+
+
+def test_at_most_two_in_a_hundred_outlast_their_session():
+    orders = ORDERS_FILE.read_text(encoding="utf-8").splitlines()[1:]
+    lasting = [order for order in orders if set(scopes(order)) - {"session"}]
+    assert len(orders) >= 100
+    assert len(lasting) <= len(orders) // 50, lasting
+
+
+@pytest.mark.parametrize("text", ["Don't write any code yet.", "Skip the tests this time."])
+def test_the_session_keeps_it(text):
+    assert scopes(text) == ["session"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never write code before I approve the plan.",
+        "From now on, skip the slow tests.",
+        "Don't commit .env files.",
+    ],
+)
+def test_a_standing_order_outlasts_it(text):
+    assert scopes(text) == ["repository"]
+
+
+def test_for_now_stays_in_the_text():
+    [finding] = extract([Turn("user", "For now we'll use SQLite, not Postgres.")]).findings
+    assert (finding.text, finding.scope) == (
+        "For now we'll use SQLite, not Postgres.",
+        "repository",
+    )
