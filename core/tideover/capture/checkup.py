@@ -8,8 +8,8 @@ from tideover.base import settings
 from tideover.base.errors import SetupError
 from tideover.base.problems import Problem
 from tideover.base.repository import Repository
-from tideover.capture import failures, pauses, pipeline, transcripts
-from tideover.capture.masking import UNMASKABLE
+from tideover.capture import failures, pauses, transcripts
+from tideover.capture.masking import UNMASKABLE, masker_for
 from tideover.capture.transcripts import Progress
 from tideover.store.connection import open_for_reading
 
@@ -23,7 +23,7 @@ def check(repository: Repository) -> list[Problem]:
     if pauses.is_paused(repository):
         problems.append(Problem("Capture is paused in this repository.", "Run `tideover resume`."))
     try:
-        pipeline.masker_for(settings.load(repository))
+        masker_for(settings.load(repository))
     except SetupError as error:
         problems.append(Problem(str(error), error.remedy))
     if failure := failures.current(repository):

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from tideover.base.errors import SetupError
+from tideover.base.errors import InvalidInputError, SetupError
 from tideover.base.repository import Repository
+from tideover.base.settings import Settings
 from tideover.base.turns import Batch, Turn
 from tideover.redact.masker import Masker
 
@@ -16,6 +17,16 @@ class MaskedBatch(NamedTuple):
     batch: Batch
     #: The kind of each value that was masked.
     kinds: list[str]
+
+
+def masker_for(settings: Settings) -> Masker:
+    try:
+        return Masker(settings.mask_patterns, settings.mask_allow)
+    except InvalidInputError as error:
+        raise SetupError(
+            "`mask_patterns` in settings.toml holds a pattern that cannot be used.",
+            remedy=error.remedy,
+        ) from None
 
 
 def mask_batch(

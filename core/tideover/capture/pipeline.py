@@ -6,19 +6,18 @@ from collections.abc import Iterator
 
 from tideover.base import faults
 from tideover.base.digests import digest
-from tideover.base.errors import InvalidInputError, SetupError
+from tideover.base.errors import SetupError
 from tideover.base.findings import Extraction
 from tideover.base.locks import Lock
 from tideover.base.repository import Repository
 from tideover.base.settings import Settings
 from tideover.base.turns import Batch, Turn
 from tideover.capture import pauses, transcripts
-from tideover.capture.masking import mask_batch
+from tideover.capture.masking import mask_batch, masker_for
 from tideover.capture.settle import Source, settle, withdraw
 from tideover.capture.transcripts import Progress
 from tideover.extract.extractor import extract
 from tideover.harnesses import registry
-from tideover.redact.masker import Masker
 from tideover.store import activity, connection, forgetting, journal, opening, sessions
 from tideover.store.connection import Store
 
@@ -35,16 +34,6 @@ class TranscriptError(SetupError):
 def lock(repository: Repository, seconds: float) -> Lock:
     """One process captures at a time."""
     return Lock(os.path.join(repository.state, "capture.lock"), seconds)
-
-
-def masker_for(settings: Settings) -> Masker:
-    try:
-        return Masker(settings.mask_patterns, settings.mask_allow)
-    except InvalidInputError as error:
-        raise SetupError(
-            "`mask_patterns` in settings.toml holds a pattern that cannot be used.",
-            remedy=error.remedy,
-        ) from None
 
 
 class Capture:

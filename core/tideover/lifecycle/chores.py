@@ -1,4 +1,4 @@
-"""What the worker does after capture. One chore's fault does not stop the next."""
+"""What is done after writing. One chore's fault does not stop the next."""
 
 import os
 
@@ -6,31 +6,32 @@ from tideover.base import faults
 from tideover.base.locks import Lock
 from tideover.base.repository import Repository
 from tideover.lifecycle import contexts, spool
-from tideover.store import backups, connection, forgetting, opening
+from tideover.store import backups, catch_up, connection, forgetting, opening
 from tideover.store.connection import Store
 
 _LOCK_SECONDS = 120
-_EMBEDDING_SECONDS = 60
-_UPKEEP_SECONDS = 20
-#: Upkeep waits until no other session has been heard from for this long.
-_IDLE_SECONDS = 120
+_EMBEDDING_SECONDS = 120
 
 
 def run(repository: Repository, session: str, *, session_ended: bool) -> None:
+    """Do the worker's chores."""
     if hasattr(os, "nice"):
         os.nice(10)
     with Lock(os.path.join(repository.state, "chores.lock"), _LOCK_SECONDS):
         with opening.open_for_writing(repository.folder) as store:
             with faults.Tolerated("counting use", store.folder):
                 spool.move_into(store, repository)
-            _tend(store)
+            after_writing(store, repository)
         if os.path.exists(os.path.join(connection.user_folder(), connection.FILE_NAME)):
             with opening.open_for_writing(connection.user_folder()) as user_store:
-                _tend(user_store)
+                after_writing(user_store, repository)
         contexts.prune(repository)
 
 
-def _tend(store: Store) -> None:
+def after_writing(store: Store, repository: Repository) -> None:
+    """Do what every writer owes a store. None of it uses the network."""
+    with faults.Tolerated("embedding", store.folder):
+        catch_up.catch_up(store, _EMBEDDING_SECONDS)
     with faults.Tolerated("backup", store.folder):
         forgetting.scrub(store)
         backups.make_if_due(store)

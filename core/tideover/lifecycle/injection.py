@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import time
 
+import apsw
+
 from tideover.base import events, faults, settings
 from tideover.base.errors import SetupError
 from tideover.base.events import Event
@@ -37,7 +39,7 @@ def compose(
     )
     try:
         package = _Composer(harness, event, repository, context, view).compose()
-    except Exception as error:
+    except apsw.Error as error:
         raise explain(error, repository.folder) from None
     finally:
         view.close()
@@ -80,6 +82,7 @@ class _Composer:
         return self._for_new_context()
 
     def _for_new_context(self) -> Package:
+        from tideover.lifecycle import packages
         from tideover.recall import start
 
         view = self._view
@@ -88,13 +91,11 @@ class _Composer:
             package = self._package(self._settings.start_budget)
             start.fill_with_rules(package, view)
         elif self._event.moment == events.AFTER_COMPACTION:
-            from tideover.recall import rescue
-
             package = self._package(self._settings.rescue_budget)
-            rescue.fill(package, view)
+            packages.fill_rescue(package, view, self._repository)
         else:
             package = self._package(self._settings.start_budget)
-            start.fill(package, view)
+            packages.fill_start(package, view, self._repository)
         return package
 
     def _brief(self) -> Package:

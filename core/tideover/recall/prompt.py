@@ -21,7 +21,7 @@ def add_relevant(package: Package, view: View, prompt: str, *, said_since: float
         return
     from tideover.recall.relevance import relevant
 
-    for hit in relevant(view, prompt):
+    for hit in relevant(view, prompt, view.files_in_hand()):
         memory = hit.memory
         if view.session and memory.session == view.session and memory.said_at > said_since:
             package.leave_out(memory, "said in this context")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tideover.base.memory import Memory
-from tideover.store import memories
+from tideover.store import memories, sessions
 from tideover.store.connection import Store
 
 TYPE_CHECKING = False
@@ -43,6 +43,9 @@ class View:
         """Return the memories of both stores that meet an SQL condition and may be injected."""
         found = (m for store in self.stores for m in memories.select(store, condition, values))
         return [memory for memory in found if self.shows(memory)]
+
+    def files_in_hand(self) -> list[str]:
+        return sessions.files_in_hand(self.store, self.session, 12) if self.store else []
 
     def newest(self) -> int:
         """Return the number of the repository's newest memory."""

@@ -17,19 +17,23 @@ def forget(store: Store, memory: Memory) -> None:
         changes.record(store, changes.MEMORY, memory.id, FORGET, {})
 
 
-def erase_sources(store: Store, memory: Memory) -> None:
-    """Erase where any wording of a memory was said. Its change log must still be there."""
+def erase_sources(store: Store, memory: Memory, *, dialogue_in: Store | None = None) -> None:
+    """Erase where any wording of a memory was said. Its change log must still be there.
+
+    A memory in the user's own store has its dialogue in some repository's: `dialogue_in`.
+    """
     history = changes.of_entity(store, memory.id)
+    places = store.rows("SELECT session, turn FROM sightings WHERE memory = ?", (memory.id,))
+    target = dialogue_in or store
     for text in {memory.text, *(str(c.fields["text"]) for c in history if "text" in c.fields)}:
-        _mark(store, memories.wording(text))
-        sql = "SELECT session, turn FROM sightings WHERE memory = ?"
-        for session, n in store.rows(sql, (memory.id,)):
-            _erase_turns(store, session, _source_turns(store, session, n, text))
-            journal.erase_echoes(store, session, text)
+        _mark(target, memories.wording(text))
+        for session, n in places:
+            _erase_turns(target, session, _source_turns(target, session, n, text))
+            journal.erase_echoes(target, session, text)
         # The agent repeats in later sessions what it was reminded of.
         if len(text) >= _DISTINCTIVE_CHARACTERS:
-            for session, n in store.rows(_QUOTING, (text.rstrip(".!"),)):
-                _erase_turns(store, session, [n])
+            for session, n in target.rows(_QUOTING, (text.rstrip(".!"),)):
+                _erase_turns(target, session, [n])
 
 
 def scrub(store: Store) -> bool:
@@ -65,9 +69,7 @@ _QUOTING = "SELECT session, n FROM turns WHERE instr(lower(text), lower(?))"
 def _source_turns(store: Store, session: str, n: int | None, text: str) -> list[int]:
     """Return the turn that settled a memory, and those of its session that say much the same."""
     turns = journal.select(store, "session = ?", (session,))
-    return [m for m, turn in turns if m == n or journal.echoes(text, turn.text)] + (
-        [n] if n else []
-    )
+    return [m for m, turn in turns if m == n or journal.echoes(text, turn.text)]
 
 
 def _erase_turns(store: Store, session: str, numbers: list[int]) -> None:

@@ -1,0 +1,116 @@
+"""Reading transcripts on request, and switching capture off and on."""
+
+import os
+import subprocess
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from tideover.api.workspace import Workspace
+from tideover.base.errors import InvalidInputError, SetupError
+from tideover.capture import pauses
+
+_LOCK_SECONDS = 600
+
+#: Told how many transcripts are done, and of how many.
+OnProgress = Callable[[int, int], None]
+
+
+class Captured(NamedTuple):
+    transcripts: int
+    turns: int
+    memories: int
+    #: For `backfill`: why each transcript that was passed over could not be read.
+    failures: Sequence[str] = ()
+
+
+class Capture:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def ingest(
+        self, paths: Iterable[str | os.PathLike[str]], *, on_progress: OnProgress | None = None
+    ) -> Captured:
+        """Capture transcripts of any supported harness. If one is of none, nothing is stored."""
+        from tideover.harnesses import registry
+
+        found = [(path, registry.recognise(path)) for path in map(os.fspath, paths)]
+        return self._capture(found, on_progress, go_on_after_failure=False)
+
+    def backfill(self, *, on_progress: OnProgress | None = None) -> Captured:
+        """Capture this repository's past sessions, oldest first. It resumes where it stopped."""
+        from tideover.harnesses import registry
+
+        roots = self._work_trees()
+        found = [
+            (path, name)
+            for name in registry.NAMES
+            for path in registry.transcript(name).find(roots)
+        ]
+        found.sort(key=lambda pair: _modified(pair[0]))
+        return self._capture(found, on_progress, go_on_after_failure=True)
+
+    def pause(self) -> None:
+        """Stop capture in this repository. What is said meanwhile is never stored."""
+        pauses.pause(self._workspace.repository)
+
+    def resume(self) -> None:
+        pauses.resume(self._workspace.repository)
+
+    @property
+    def paused(self) -> bool:
+        return pauses.is_paused(self._workspace.repository)
+
+    def redact(self, text: str) -> str:
+        """Return a text as it would be stored, with its secrets masked."""
+        return self._workspace.masker.mask(text).text
+
+    def _capture(
+        self,
+        found: list[tuple[str, str]],
+        on_progress: OnProgress | None,
+        *,
+        go_on_after_failure: bool,
+    ) -> Captured:
+        from tideover.capture import pipeline
+
+        workspace = self._workspace
+        if self.paused:
+            raise InvalidInputError(
+                "Capture is paused in this repository.", remedy="Run `tideover resume` first."
+            )
+        if not found:
+            return Captured(0, 0, 0)
+        store = workspace.writable()
+        capture = pipeline.Capture(store, workspace.repository, workspace.settings)
+        before, turns, failures = self._count_memories(), 0, []
+        for done, (path, harness) in enumerate(found, start=1):
+            try:
+                # Taken for each file, so that a live session's hooks get their turn.
+                with pipeline.lock(workspace.repository, _LOCK_SECONDS):
+                    turns += capture.transcript(path, harness)
+            except (SetupError, OSError) as error:
+                if not go_on_after_failure:
+                    raise
+                failures.append(f"{path}: {error}")
+            if on_progress:
+                on_progress(done, len(found))
+        added = self._count_memories() - before
+        return Captured(len(found) - len(failures), turns, added, failures)
+
+    def _count_memories(self) -> int:
+        stores = self._workspace.stores()
+        return sum(store.value("SELECT count(*) FROM memories") for store in stores)
+
+    def _work_trees(self) -> list[str]:
+        root = self._workspace.repository.root
+        try:
+            command = ["git", "-C", root, "worktree", "list", "--porcelain"]
+            listing = os.fsdecode(subprocess.run(command, capture_output=True, check=False).stdout)
+        except OSError:
+            listing = ""  # git is not installed
+        others = (line[9:] for line in listing.splitlines() if line.startswith("worktree "))
+        return list(dict.fromkeys([root, *map(os.path.realpath, others)]))
+
+
+def _modified(path: str) -> float:
+    return os.path.getmtime(path) if os.path.exists(path) else 0.0

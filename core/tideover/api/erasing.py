@@ -1,0 +1,36 @@
+"""Forgetting a memory in every place that Tideover can reach, and naming the rest."""
+
+from tideover.api.workspace import Workspace
+from tideover.base.memory import Memory
+from tideover.lifecycle import contexts
+from tideover.store import backups, forgetting, known, opening
+from tideover.store.connection import Store
+
+
+def forget(workspace: Workspace, memory_id: str) -> list[str]:
+    folder, memory = workspace.locate(memory_id)
+    store = workspace.writable(folder)
+    out_of_reach = _transcripts(workspace.reading(), store, memory)
+    repositories = [workspace.repository]
+    if folder != workspace.repository.folder:
+        repositories = known.repositories()
+        for repository in repositories:
+            with opening.open_for_writing(repository.folder) as other:
+                with other.writing(workspace.actor):
+                    forgetting.erase_sources(store, memory, dialogue_in=other)
+                forgetting.scrub(other)
+    with workspace.writing(folder):
+        forgetting.forget(store, memory)
+    if not forgetting.scrub(store):
+        out_of_reach.append("the store's write-ahead log, until another program closes the store")
+    for repository in repositories:
+        contexts.drop_replays(repository)
+    if memory.source_file:
+        out_of_reach.append(memory.source_file)
+    return [*out_of_reach, *opening.damaged_files(folder), *backups.earlier_copies(folder)]
+
+
+def _transcripts(journal: Store | None, store: Store, memory: Memory) -> list[str]:
+    sessions = store.column("SELECT DISTINCT session FROM sightings WHERE memory = ?", (memory.id,))
+    sql = "SELECT path FROM transcripts WHERE session = ?"
+    return [path for session in sessions if journal for path in journal.column(sql, (session,))]

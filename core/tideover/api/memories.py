@@ -1,0 +1,246 @@
+"""Adding, reading and changing memories. An id may be cut to any prefix that is unique."""
+
+import time
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from tideover.api import checks, memory_fields
+from tideover.api.workspace import Workspace
+from tideover.base.errors import ConflictError, InvalidInputError, NotFoundError
+from tideover.base.memory import KINDS, SCOPES, STATUSES, Memory
+from tideover.store import changes, clock, memories, memory_writes, undo
+from tideover.store.merge import Change
+
+STALE_DAYS = 180
+_MOST_ROWS = 10_000_000
+
+
+class Revision(NamedTuple):
+    """One entry of the change log. `undo` takes its `operation`."""
+
+    id: str
+    at: float
+    action: str
+    actor: str
+    operation: str
+    fields: dict[str, Any]
+
+
+class Memories:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def add(
+        self,
+        text: str,
+        *,
+        kind: str | None = None,
+        topic: str | None = None,
+        tags: Sequence[str] = (),
+        reason: str | None = None,
+        files: Sequence[str] | None = None,
+        scope: str = "repository",
+        pinned: bool = False,
+    ) -> Memory:
+        """Store a memory, and return it or the one that it repeats. It may supersede another.
+
+        The kind, topic, options, reason and files are read from the text unless given.
+        """
+        from tideover.capture.settle import settle_one
+
+        workspace = self._workspace
+        finding, fields = memory_fields.for_new(
+            workspace, text, kind, topic, tags, reason, files, scope, pinned
+        )
+        with workspace.writing(workspace.folders[-1] if scope == "user" else "") as store:
+            return settle_one(store, finding, **fields)
+
+    def get(self, id: str) -> Memory:
+        return self._workspace.locate(id)[1]
+
+    def list(
+        self,
+        *,
+        kind: str | None = None,
+        topic: str | None = None,
+        tag: str | None = None,
+        scope: str | None = None,
+        status: str | None = "active",
+        stale: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> Sequence[Memory]:
+        """Return memories, the most recently confirmed first. `status=None` returns all."""
+        checks.one_of(kind, KINDS, "kind")
+        checks.one_of(scope, SCOPES, "scope")
+        checks.one_of(status, STATUSES, "status")
+        checks.within(limit, 0, _MOST_ROWS, "limit")
+        checks.within(offset, 0, _MOST_ROWS, "offset")
+        tests = {
+            "status = ?": status,
+            "+kind = ?": kind,
+            "topic = ?": topic,
+            "scope = ?": scope,
+            "? IN (SELECT value FROM json_each(tags))": tag,
+            "confirmed_at < ?": time.time() - STALE_DAYS * 86400 if stale else None,
+        }
+        asked = {test: value for test, value in tests.items() if value is not None}
+        end = offset + (_MOST_ROWS if limit is None else limit)
+        condition = f"{' AND '.join(asked) or 'true'} ORDER BY confirmed_at DESC, n DESC LIMIT ?"
+        found = [
+            memory
+            for store in self._workspace.stores()
+            for memory in memories.select(store, condition, (*asked.values(), end))
+        ]
+        return sorted(found, key=lambda memory: -memory.confirmed_at)[offset:end]
+
+    def edit(
+        self,
+        id: str,
+        *,
+        text: str | None = None,
+        replace: tuple[str, str] | None = None,
+        kind: str | None = None,
+        topic: str | None = None,
+        tags: Sequence[str] | None = None,
+        reason: str | None = None,
+        files: Sequence[str] | None = None,
+        scope: str | None = None,
+        pinned: bool | None = None,
+        priority: int | None = None,
+        if_hash: str | None = None,
+    ) -> Memory:
+        """Change what is given. `replace` is (old, new), and old must occur exactly once.
+
+        With `if_hash`, raise `ConflictError` if the memory is no longer the one with that hash.
+        """
+        memory = self._own(id, if_hash)
+        given = {"kind": kind, "topic": topic, "tags": tags, "files": files, "scope": scope}
+        given_too = {"pinned": pinned, "priority": priority}
+        fields = memory_fields.for_edit(
+            self._workspace, memory, text, replace, reason, {**given, **given_too}
+        )
+        # The new text was worked out from this state, so a change meanwhile must not be lost.
+        return self._change(memory, "edit", if_hash or (replace and memory.hash), **fields)
+
+    def archive(self, id: str, *, if_hash: str | None = None) -> Memory:
+        """Stop recalling a memory, and keep it as history."""
+        return self._change(self._own(id, if_hash), "archive", if_hash, status="archived")
+
+    def restore(self, id: str) -> Memory:
+        """Make a memory active again, and vouch for it as of now."""
+        fields = {"status": "active", "successor": "", "doubt": "", "confirmed_at": time.time()}
+        return self._change(self._own(id, None), "restore", None, **fields)
+
+    def resolve(self, id: str) -> Memory:
+        """Mark a followup as done."""
+        memory = self.get(id)
+        if memory.kind != "followup":
+            raise InvalidInputError(
+                f"{memory.id[:8]} is a {memory.kind}, and only a followup can be resolved.",
+                remedy="Archive or supersede it instead.",
+            )
+        return self._change(memory, "resolve", None, status="resolved")
+
+    def supersede(self, id: str, *, by: str, if_hash: str | None = None) -> Memory:
+        """Retire a memory in favour of another, and return the retired one."""
+        old, new = self._own(id, if_hash), self.get(by)
+        if new.id == old.id or new.status != "active":
+            raise InvalidInputError(
+                f"{new.id[:8]} cannot supersede it: a successor is another, active memory.",
+                remedy="Add or restore the successor first.",
+            )
+        fields = {"status": "superseded", "successor": new.id, "conflict": ""}
+        folder = self._workspace.locate(old.id)[0]
+        with self._workspace.writing(folder) as store:
+            if new.conflict == old.id and memories.get(store, new.id):
+                memory_writes.change(store, new, "supersede", conflict="")
+            return self._change(old, "supersede", if_hash, **fields)
+
+    def rate(self, id: str, *, helpful: bool) -> Memory:
+        """Rank a memory up or down. Calling it helpful also confirms it."""
+        with self._workspace.writing(self._workspace.locate(id)[0]):
+            memory = self.get(id)
+            fields: dict[str, Any] = {"feedback": memory.feedback + (1 if helpful else -1)}
+            if helpful:
+                fields["confirmed_at"] = time.time()
+            return self._change(memory, "feedback", None, **fields)
+
+    def forget(self, id: str) -> Sequence[str]:
+        """Erase a memory and its source text for good. Return the copies that are out of reach."""
+        from tideover.api import erasing
+
+        return erasing.forget(self._workspace, id)
+
+    def chain(self, id: str) -> Sequence[Memory]:
+        """Return a memory with those that it superseded and that superseded it, oldest first."""
+        folder, memory = self._workspace.locate(id)
+        store = self._workspace.reading(folder)
+        assert store
+        related = (
+            "id IN (WITH RECURSIVE chain (id, successor) AS (VALUES (?1, ?2) UNION"
+            " SELECT m.id, m.successor FROM memories AS m, chain WHERE m.id = chain.successor"
+            " UNION SELECT m.id, m.successor FROM memories AS m, chain"
+            " WHERE m.successor = chain.id AND m.successor != '') SELECT id FROM chain)"
+        )
+        return memories.select(store, f"{related} ORDER BY said_at", (memory.id, memory.successor))
+
+    def history(self, id: str) -> Sequence[Revision]:
+        """Return every change of a memory, oldest first."""
+        folder, memory = self._workspace.locate(id)
+        store = self._workspace.reading(folder)
+        assert store
+        return [_revision(change) for change in changes.of_entity(store, memory.id)]
+
+    def undo(self, operation: str | None = None) -> Sequence[Revision]:
+        """Undo an operation, by default the caller's latest, and return what it had changed."""
+        workspace = self._workspace
+        found = [
+            (change.stamp, change.operation, store.folder)
+            for store in workspace.stores()
+            for change in (
+                changes.of_operation(store, operation)
+                if operation
+                else [undo.latest(store, workspace.actor)]
+            )
+            if change
+        ]
+        if not found:
+            raise NotFoundError(
+                f"There is no operation {operation!r}." if operation else "Nothing to undo.",
+                remedy="`tideover history ID` and `tideover activity` list the operations.",
+            )
+        _, operation, folder = max(found)
+        with workspace.writing(folder, operation=undo.name_for_undoing(operation)) as store:
+            return [_revision(change) for change in undo.undo(store, operation)]
+
+    def _own(self, id: str, if_hash: str | None) -> Memory:
+        """Return a memory that the caller may change."""
+        memory = self.get(id)
+        _check_hash(memory, if_hash)
+        if self._workspace.as_agent and memory.speaker != "agent":
+            raise InvalidInputError(
+                f"The user settled {memory.id[:8]}, so only the user can change it.",
+                remedy="Ask the user: what they say is captured. Meanwhile rate it as unhelpful.",
+            )
+        return memory
+
+    def _change(self, memory: Memory, action: str, if_hash: str | None, **fields: Any) -> Memory:
+        with self._workspace.writing(self._workspace.locate(memory.id)[0]) as store:
+            _check_hash(self.get(memory.id), if_hash)
+            return memory_writes.change(store, memory, action, **fields)
+
+
+def _check_hash(memory: Memory, expected: str | None) -> None:
+    if expected is not None and expected != memory.hash:
+        raise ConflictError(
+            f"{memory.id[:8]} has changed since it was read. Nothing was changed.",
+            remedy=f"Read it again with `tideover show {memory.id[:8]}`.",
+        )
+
+
+def _revision(change: Change) -> Revision:
+    at = clock.seconds(change.stamp)
+    return Revision(
+        change.entity_id, at, change.action, change.actor, change.operation, change.fields
+    )

@@ -1,0 +1,117 @@
+"""Turning what a caller gives into a memory's fields: checked, masked and filled in."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from tideover.api import checks
+from tideover.api.workspace import Workspace
+from tideover.base.errors import InvalidInputError
+from tideover.base.findings import Finding
+from tideover.base.memory import KINDS, Memory
+
+_CHOSEN_SCOPES = ("repository", "user", "branch")
+_MOST_ITEMS = 50
+
+
+def for_new(
+    workspace: Workspace,
+    text: str,
+    kind: str | None,
+    topic: str | None,
+    tags: Sequence[str],
+    reason: str | None,
+    files: Sequence[str] | None,
+    scope: str,
+    pinned: bool,
+) -> tuple[Finding, dict[str, Any]]:
+    """Return the statement, and the fields that a `Finding` has no place for."""
+    given = {"kind": kind, "topic": topic, "tags": tags, "files": files, "scope": scope}
+    fields = _checked(workspace, {**given, "pinned": pinned or None})
+    finding = _described(workspace, text, reason)._replace(
+        speaker="agent" if workspace.as_agent else "person",
+        explicit=True,
+        **{name: fields.pop(name) for name in Finding._fields if name in fields},
+    )
+    fields["branch"] = workspace.mask(workspace.repository.branch())
+    if workspace.as_agent:
+        fields["session"] = workspace.actor
+    return finding, fields
+
+
+def for_edit(
+    workspace: Workspace,
+    memory: Memory,
+    text: str | None,
+    replace: tuple[str, str] | None,
+    reason: str | None,
+    given: dict[str, Any],
+) -> dict[str, Any]:
+    if given["scope"] and (given["scope"] == "user") != (memory.scope == "user"):
+        raise InvalidInputError(
+            "A memory cannot move between your own store and a repository's.",
+            remedy="Add it with the scope that you want, then archive this one.",
+        )
+    fields = _checked(workspace, given)
+    if replace:
+        text = _replaced(memory.text if text is None else text, *replace)
+    if text is not None or reason is not None:
+        text = memory.text if text is None else text
+        if reason and memory.reason and memory.reason in text:
+            text = text.replace(memory.reason, reason)
+        finding = _described(workspace, text, reason)
+        read = {name: getattr(finding, name) for name in ("text", "chosen", "rejected", "reason")}
+        # Files that were named by hand stay; those that the old text named follow the new one.
+        read["files"] = (*finding.files, *(f for f in memory.files if f not in memory.text))
+        fields = {**read, "doubt": "", "confirmed_at": time.time(), **fields}
+        if not workspace.as_agent:
+            fields |= {"speaker": "person", "explicit": True}
+    if not fields:
+        raise InvalidInputError("No change was given.", remedy="Give a new text or another field.")
+    return fields
+
+
+def _described(workspace: Workspace, text: str, reason: str | None) -> Finding:
+    from tideover.extract.extractor import describe
+
+    text = workspace.clean(text, "text", required=True)
+    reason = workspace.clean(reason or "", "reason")
+    finding = describe(text, topics=workspace.settings.topics)._replace(text=text)
+    if reason and reason.casefold() not in text.casefold():
+        text = f"{text.rstrip('.')}, because {reason.removeprefix('because ')}"
+    return finding._replace(text=text, reason=reason or finding.reason)
+
+
+def _checked(workspace: Workspace, given: dict[str, Any]) -> dict[str, Any]:
+    fields = {name: value for name, value in given.items() if value is not None}
+    checks.one_of(fields.get("kind"), KINDS, "kind")
+    checks.one_of(fields.get("scope"), _CHOSEN_SCOPES, "scope")
+    checks.within(fields.get("priority"), -2, 2, "priority")
+    if workspace.as_agent and (fields.get("pinned") or fields.get("scope") == "user"):
+        raise InvalidInputError(
+            "Only the user can pin a memory or make it hold in all repositories.",
+            remedy="Store it for this repository, unpinned.",
+        )
+    if fields.get("scope") == "branch":
+        fields["branch"] = workspace.mask(workspace.repository.branch())
+        if not fields["branch"]:
+            raise InvalidInputError(
+                "No branch is checked out.", remedy="Check one out, or leave the scope as it is."
+            )
+    if "topic" in fields:
+        fields["topic"] = workspace.clean(fields["topic"], "topic")
+    for name in fields.keys() & {"tags", "files"}:
+        items = [fields[name]] if isinstance(fields[name], str) else fields[name]
+        checks.within(len(items), 0, _MOST_ITEMS, f"number of {name}")
+        fields[name] = tuple(dict.fromkeys(filter(None, (workspace.clean(i, name) for i in items))))
+    return fields
+
+
+def _replaced(text: str, old: str, new: str) -> str:
+    first = text.find(old) if old else -1
+    if first < 0 or text.find(old, first + 1) >= 0:
+        raise InvalidInputError(
+            f"The text to replace {'is not in the memory' if first < 0 else 'occurs more than once'}.",
+            remedy="Give words that occur in it exactly once.",
+        )
+    return text.replace(old, new)

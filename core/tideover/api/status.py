@@ -1,0 +1,45 @@
+"""A repository's memory at a glance."""
+
+import os
+from typing import NamedTuple
+
+from tideover.api.workspace import Workspace
+from tideover.base.memory import KINDS
+from tideover.capture import failures, pauses
+from tideover.store.connection import FILE_NAME
+
+
+class Status(NamedTuple):
+    root: str
+    branch: str
+    store: str
+    store_bytes: int
+    #: Active memories by kind, the user's own included.
+    memories: dict[str, int]
+    sessions: int
+    #: When a session last said something; 0 if none has.
+    captured_at: float
+    paused: bool
+    #: Why the last capture failed, if it did.
+    fault: str
+
+
+def of(workspace: Workspace) -> Status:
+    repository, store = workspace.repository, workspace.reading()
+    sql = "SELECT count(*) FROM memories WHERE status = 'active' AND kind = ?"
+    counts = {kind: sum(each.value(sql, (kind,)) for each in workspace.stores()) for kind in KINDS}
+    sessions, last = (
+        store.rows("SELECT count(*), max(active_at) FROM sessions")[0] if store else (0, 0)
+    )
+    path = os.path.join(repository.folder, FILE_NAME)
+    return Status(
+        repository.root,
+        repository.branch(),
+        path,
+        os.path.getsize(path) if store else 0,
+        counts,
+        sessions,
+        last or 0.0,
+        pauses.is_paused(repository),
+        (failures.current(repository) or {}).get("cause", ""),
+    )

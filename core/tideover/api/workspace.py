@@ -1,0 +1,144 @@
+"""What the parts of the API share: the repository, its stores, its settings and the caller."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import apsw
+
+from tideover.base import settings
+from tideover.base.errors import InvalidInputError, NotFoundError
+from tideover.base.memory import Memory
+from tideover.base.repository import Repository, find
+from tideover.recall.view import View
+from tideover.store import connection, memories
+from tideover.store.connection import Store
+
+if TYPE_CHECKING:
+    from tideover.redact.masker import Masker
+
+USER = "user"
+MAX_TEXT_CHARACTERS = 4000
+_SHORTEST_PREFIX = 3
+
+
+class Workspace:
+    """Use one from one thread at a time. Reading creates nothing and takes no write lock."""
+
+    def __init__(
+        self,
+        repository: Repository,
+        *,
+        actor: str = USER,
+        as_agent: bool = False,
+        personal: bool = True,
+    ) -> None:
+        """`personal` adds the user's own store of rules for all repositories."""
+        self.repository = repository
+        #: Who the change log names: "user", or an agent's session.
+        self.actor = actor
+        #: An agent's word does not outrank the person's.
+        self.as_agent = as_agent
+        self.folders = [repository.folder, *([connection.user_folder()] if personal else [])]
+        self._readers: dict[str, Store] = {}
+        #: The stores that were opened for writing, by folder.
+        self.written: dict[str, Store] = {}
+
+    @classmethod
+    def at(cls, path: str | os.PathLike[str]) -> Workspace:
+        if not os.path.exists(path):
+            raise InvalidInputError(
+                f"There is no folder {os.fspath(path)}.", remedy="Give a path in your repository."
+            )
+        return cls(find(path))
+
+    @cached_property
+    def settings(self) -> settings.Settings:
+        return settings.load(self.repository)
+
+    @cached_property
+    def masker(self) -> Masker:
+        from tideover.capture.masking import masker_for
+
+        return masker_for(self.settings)
+
+    def mask(self, text: str) -> str:
+        return self.masker.mask(text.encode("utf-8", "replace").decode()).text
+
+    def clean(self, text: str, what: str, *, required: bool = False) -> str:
+        """Return a caller's text masked and on one line, or say why it cannot be stored."""
+        if len(text) > MAX_TEXT_CHARACTERS:
+            raise InvalidInputError(
+                f"The {what} has {len(text):,} characters; the limit is {MAX_TEXT_CHARACTERS:,}.",
+                remedy="Shorten it, or store it as several.",
+            )
+        text = " ".join(self.mask(text).replace("\0", " ").split()) if text else ""
+        if required and not text:
+            raise InvalidInputError(f"The {what} is empty.", remedy="Give it in a few words.")
+        return text
+
+    def reading(self, folder: str = "") -> Store | None:
+        """Return a store, by default the repository's; None if nothing was ever stored there."""
+        folder = folder or self.repository.folder
+        if store := self.written.get(folder) or self._readers.get(folder):
+            return store
+        if store := connection.open_for_reading(folder):
+            self._readers[folder] = store
+        return store
+
+    def stores(self) -> list[Store]:
+        return [store for folder in self.folders if (store := self.reading(folder))]
+
+    def writable(self, folder: str = "") -> Store:
+        from tideover.store import known, opening
+
+        folder = folder or self.repository.folder
+        if folder not in self.written:
+            self.written[folder] = opening.open_for_writing(folder)
+            if folder == self.repository.folder and len(self.folders) > 1:
+                known.register(self.repository)
+        return self.written[folder]
+
+    @contextmanager
+    def writing(self, folder: str = "", *, operation: str = "") -> Iterator[Store]:
+        """One transaction, which is also one step of `undo`."""
+        store = self.writable(folder)
+        try:
+            with store.writing(self.actor, operation):
+                yield store
+        except apsw.Error as error:
+            raise connection.explain(error, store.folder) from None
+
+    def view(self, session: str = "") -> View:
+        user_store = self.reading(self.folders[1]) if len(self.folders) > 1 else None
+        return View(self.reading(), user_store, branch=self.repository.branch(), session=session)
+
+    def locate(self, prefix: str) -> tuple[str, Memory]:
+        """Return the one memory whose id begins so, and the folder of its store."""
+        prefix = prefix.strip().lower().encode("utf-8", "replace").decode()
+        found = [
+            (store.folder, memory)
+            for store in (self.stores() if len(prefix) >= _SHORTEST_PREFIX else [])
+            for memory in memories.with_prefix(store, prefix, 4)
+        ]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise InvalidInputError(
+                f"{prefix} begins several ids: {', '.join(m.id[:12] for _, m in found)}.",
+                remedy="Give more of the id.",
+            )
+        raise NotFoundError(
+            f"No memory has the id {prefix[:40]!r}.",
+            remedy="`tideover list` shows the ids. The first few characters are enough.",
+        )
+
+    def close(self) -> None:
+        for store in (*self._readers.values(), *self.written.values()):
+            store.close()
+        self._readers.clear()
+        self.written.clear()

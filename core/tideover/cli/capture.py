@@ -1,0 +1,78 @@
+"""`tideover ingest`, `backfill`, `pause`, `resume` and `redact`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+import tideover
+from tideover.api.capture import Captured
+from tideover.base.text_files import decode
+from tideover.cli.output import AsJson, print_json, progress
+
+
+def ingest(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Transcripts.")],
+    as_json: AsJson = False,
+) -> None:
+    """Capture transcripts of any supported harness, told apart by their content.
+
+    Example: tideover ingest session.jsonl
+    """
+    with progress("Reading") as advance, tideover.open() as project:
+        captured = project.capture.ingest(files, on_progress=advance)
+    _report(captured, as_json)
+
+
+def backfill(as_json: AsJson = False) -> None:
+    """Capture this repository's past sessions, oldest first. It resumes where it stopped.
+
+    Example: tideover backfill
+    """
+    with progress("Reading past sessions") as advance, tideover.open() as project:
+        captured = project.capture.backfill(on_progress=advance)
+    _report(captured, as_json)
+
+
+def pause() -> None:
+    """Stop capture in this repository. What is said meanwhile is never stored.
+
+    Example: tideover pause
+    """
+    with tideover.open() as project:
+        project.capture.pause()
+    print("Capture is paused here. `tideover resume` starts it again.")
+
+
+def resume() -> None:
+    """Start capture again in this repository.
+
+    Example: tideover resume
+    """
+    with tideover.open() as project:
+        project.capture.resume()
+    print("Capture is on.")
+
+
+def redact() -> None:
+    """Copy standard input to standard output, with secrets masked.
+
+    Example: tideover redact < notes.txt
+    """
+    text = decode(sys.stdin.buffer.read(), name="Standard input")
+    with tideover.open() as project:
+        sys.stdout.buffer.write(project.capture.redact(text).encode())
+
+
+def _report(captured: Captured, as_json: bool) -> None:
+    if as_json:
+        print_json(captured)
+    else:
+        print(
+            f"Transcripts read: {captured.transcripts}. New turns: {captured.turns}. "
+            f"New memories: {captured.memories}."
+        )
+    for failure in captured.failures:
+        print(f"Passed over {failure}", file=sys.stderr)
+    if captured.failures:
+        raise typer.Exit(1)

@@ -1,0 +1,211 @@
+"""The commands that add, change and remove memories."""
+
+from typing import Annotated, Literal
+
+import typer
+
+import tideover
+from tideover.cli.output import AsJson, MemoryId, print_json, print_memory, printable, short
+from tideover.cli.reading import Kind, Topic
+
+Tags = Annotated[list[str] | None, typer.Option("--tag", help="A tag. Repeat it for more.")]
+Files = Annotated[
+    list[str] | None, typer.Option("--file", help="A path or glob that it covers. Repeatable.")
+]
+Reason = Annotated[str | None, typer.Option(help="Why. It becomes part of the line.")]
+IfHash = Annotated[
+    str | None, typer.Option(help="Exit 2, changing nothing, unless `show` still gives this hash.")
+]
+
+
+def add(
+    text: Annotated[str, typer.Argument(help="One line that makes sense alone.")],
+    kind: Kind = None,
+    topic: Topic = None,
+    tags: Tags = None,
+    reason: Reason = None,
+    files: Files = None,
+    scope: Annotated[
+        str, typer.Option(help="repository, user (all your repositories) or branch.")
+    ] = "repository",
+    pin: Annotated[bool, typer.Option("--pin", help="Put it first in every package.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Store one memory.
+
+    Example: tideover add "Use pnpm, not npm" --reason "workspaces are faster"
+    """
+    with tideover.open() as project:
+        memory = project.memories.add(
+            text,
+            kind=kind,
+            topic=topic,
+            tags=tags or (),
+            reason=reason,
+            files=files,
+            scope=scope,
+            pinned=pin,
+        )
+        print_memory(memory, "Confirmed" if memory.confirmations else "Added", as_json)
+        for old in [] if as_json else project.memories.chain(memory.id):
+            if old.successor == memory.id:
+                print_memory(old, "It supersedes", as_json=False)
+
+
+def edit(
+    id: MemoryId,
+    text: Annotated[str | None, typer.Argument(help="The new text.")] = None,
+    old: Annotated[
+        str | None, typer.Option("--replace", help="Words that occur exactly once in the text.")
+    ] = None,
+    new: Annotated[str | None, typer.Option("--with", help="What to put in their place.")] = None,
+    kind: Kind = None,
+    topic: Topic = None,
+    tags: Tags = None,
+    reason: Reason = None,
+    files: Files = None,
+    scope: Annotated[str | None, typer.Option(help="repository or branch.")] = None,
+    if_hash: IfHash = None,
+    as_json: AsJson = False,
+) -> None:
+    """Change a memory's text or fields.
+
+    Example: tideover edit 3fa9 --replace 8080 --with 9090
+    """
+    if (old is None) != (new is None):
+        raise typer.BadParameter("--replace and --with go together.")
+    with tideover.open() as project:
+        memory = project.memories.edit(
+            id,
+            text=text,
+            replace=None if old is None or new is None else (old, new),
+            kind=kind,
+            topic=topic,
+            tags=tags,
+            reason=reason,
+            files=files,
+            scope=scope,
+            if_hash=if_hash,
+        )
+    print_memory(memory, "Edited", as_json)
+
+
+def pin(id: MemoryId, as_json: AsJson = False) -> None:
+    """Put a memory first in every package.
+
+    Example: tideover pin 3fa9
+    """
+    with tideover.open() as project:
+        print_memory(project.memories.edit(id, pinned=True), "Pinned", as_json)
+
+
+def unpin(id: MemoryId, as_json: AsJson = False) -> None:
+    """Let a pinned memory take its chance with the rest.
+
+    Example: tideover unpin 3fa9
+    """
+    with tideover.open() as project:
+        print_memory(project.memories.edit(id, pinned=False), "Unpinned", as_json)
+
+
+_PRIORITIES = {"lowest": -2, "low": -1, "normal": 0, "high": 1, "highest": 2}
+
+
+def priority(
+    id: MemoryId,
+    level: Annotated[Literal["lowest", "low", "normal", "high", "highest"], typer.Argument()],
+    as_json: AsJson = False,
+) -> None:
+    """Rank a memory above or below the others.
+
+    Example: tideover priority 3fa9 high
+    """
+    with tideover.open() as project:
+        memory = project.memories.edit(id, priority=_PRIORITIES[level])
+    print_memory(memory, f"Gave {level} priority to", as_json)
+
+
+def feedback(
+    id: MemoryId,
+    verdict: Annotated[Literal["helpful", "unhelpful"], typer.Argument()],
+    as_json: AsJson = False,
+) -> None:
+    """Say whether a memory helped. Calling it helpful also confirms that it still holds.
+
+    Example: tideover feedback 3fa9 unhelpful
+    """
+    with tideover.open() as project:
+        print_memory(project.memories.rate(id, helpful=verdict == "helpful"), "Rated", as_json)
+
+
+def supersede(
+    id: MemoryId,
+    by: Annotated[str, typer.Option(metavar="ID", help="The memory that takes its place.")],
+    if_hash: IfHash = None,
+    as_json: AsJson = False,
+) -> None:
+    """Retire a memory in favour of another.
+
+    Example: tideover supersede 3fa9 --by 77c1
+    """
+    with tideover.open() as project:
+        print_memory(project.memories.supersede(id, by=by, if_hash=if_hash), "Superseded", as_json)
+
+
+def resolve(id: MemoryId, as_json: AsJson = False) -> None:
+    """Mark a followup as done.
+
+    Example: tideover resolve 3fa9
+    """
+    with tideover.open() as project:
+        print_memory(project.memories.resolve(id), "Resolved", as_json)
+
+
+def archive(id: MemoryId, if_hash: IfHash = None, as_json: AsJson = False) -> None:
+    """Stop recalling a memory, and keep it as history.
+
+    Example: tideover archive 3fa9
+    """
+    with tideover.open() as project:
+        print_memory(project.memories.archive(id, if_hash=if_hash), "Archived", as_json)
+
+
+def restore(id: MemoryId, as_json: AsJson = False) -> None:
+    """Make an archived, superseded or resolved memory active again.
+
+    Example: tideover restore 3fa9
+    """
+    with tideover.open() as project:
+        print_memory(project.memories.restore(id), "Restored", as_json)
+
+
+def undo(
+    operation: Annotated[
+        str | None, typer.Argument(help="From `history` or `activity`. Default: your latest.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Undo a change. What was added is archived.
+
+    Example: tideover undo
+    """
+    with tideover.open() as project:
+        undone = project.memories.undo(operation)
+    if as_json:
+        print_json(undone)
+    for revision in [] if as_json else undone:
+        print(f"Undid {printable(revision.action)} of {short(revision.id)}.")
+
+
+def forget(id: MemoryId, as_json: AsJson = False) -> None:
+    """Erase a memory and its source text from every table, index and backup. There is no undo.
+
+    Example: tideover forget 3fa9
+    """
+    with tideover.open() as project:
+        whole_id = project.memories.get(id).id
+        copies = project.memories.forget(whole_id)
+    if as_json:
+        return print_json({"id": whole_id, "out_of_reach": copies})
+    heading = " Copies that Tideover cannot erase may be in:" if copies else ""
+    return print(f"Forgot {short(whole_id)}.{heading}", *map(printable, copies), sep="\n  ")

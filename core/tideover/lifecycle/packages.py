@@ -1,0 +1,29 @@
+"""What goes into each package, for hooks and for those who ask for one."""
+
+from __future__ import annotations
+
+from tideover.base.repository import Repository
+from tideover.recall import start
+from tideover.recall.package import Package
+from tideover.recall.view import View
+
+_HITS_FOR_A_TASK = 12
+
+
+def fill_start(package: Package, view: View, repository: Repository) -> None:
+    start.fill(package, view)
+
+
+def fill_rescue(package: Package, view: View, repository: Repository) -> None:
+    from tideover.recall import rescue
+
+    rescue.fill(package, view)
+
+
+def fill_for_task(package: Package, view: View, task: str) -> None:
+    from tideover.recall.search import search
+
+    for hit in search(view, task, limit=_HITS_FOR_A_TASK):
+        if view.shows(hit.memory):
+            package.add_memory("For this task", hit.memory, "matches the task", up_to=0.7)
+    start.fill_with_rules(package, view)
