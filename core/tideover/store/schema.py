@@ -123,5 +123,20 @@ CREATE INDEX activity_of_subject ON activity (subject, at);
 CREATE INDEX activity_of_session ON activity (session, at);
 """
 
+_SHARING = """
+-- Which memory each line of an imported rules file became. `line` is a hash of its words.
+CREATE TABLE imported_lines (
+    source TEXT, line TEXT, memory TEXT NOT NULL, PRIMARY KEY (source, line)
+) WITHOUT ROWID;
+CREATE INDEX imported_lines_of_memory ON imported_lines (memory);
+
+-- How each checkout of the vault looked at its last sync, as hashes, and what has been in any.
+CREATE TABLE vault_notes (
+    memory TEXT, vault TEXT, path TEXT NOT NULL, signature TEXT NOT NULL, shown TEXT NOT NULL,
+    bundles TEXT NOT NULL, successor TEXT NOT NULL, PRIMARY KEY (memory, vault)
+) WITHOUT ROWID;
+CREATE TABLE vault_stamps (stamp TEXT PRIMARY KEY) WITHOUT ROWID;
+"""
+
 #: Step i takes a store from format i to format i + 1. A released step is never edited.
-MIGRATIONS = (_CHANGE_LOG + _MEMORIES + _JOURNAL + guards.SCHEMA + index.SCHEMA,)
+MIGRATIONS = (_CHANGE_LOG + _MEMORIES + _JOURNAL + _SHARING + guards.SCHEMA + index.SCHEMA,)

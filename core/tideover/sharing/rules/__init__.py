@@ -1,0 +1,1 @@
+"""Rules files and JSONL: reading them into the store, and writing them from it."""

@@ -1,0 +1,96 @@
+"""What a memory's changes look like when they leave this machine, and when they arrive."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tideover.base.memory import SCOPES, STATUSES
+from tideover.store import changes, forgetting, memories
+from tideover.store.connection import Store
+from tideover.store.merge import FORGET, Change, in_order
+
+Mask = Callable[[str], str]
+
+#: These describe one machine's sessions and checkout.
+LOCAL_FIELDS = ("session", "source_file", "doubt")
+_WORDS = ("text", "chosen", "rejected", "reason", "topic", "tags", "files")
+_LINKS = ("successor", "conflict")
+_PLAIN_ACTORS = ("user", "upkeep", "vault", "server")
+_CHOICES = {"scope": (SCOPES[0], "branch"), "status": STATUSES}
+_MAX_NAME = 40
+_MAX_DEPTH = 8
+
+
+def is_id(value: object) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch("[0-9a-f]{20}", value))
+
+
+def departing(history: Sequence[Change], *, first_time: bool) -> list[Change]:
+    """Return a memory's changes without what is local.
+
+    The first time, pass them all: wordings that were edited away before then stay here too.
+    """
+    later: set[str] = set()
+    leaving = []
+    for change in reversed(in_order(history)):
+        fields = {k: v for k, v in change.fields.items() if k not in (*LOCAL_FIELDS, *later)}
+        if first_time:
+            later.update(name for name in _WORDS if name in change.fields)
+        actor = change.actor if change.actor in _PLAIN_ACTORS else "agent"
+        leaving.append(change._replace(fields=fields, actor=actor))
+    return leaving[::-1]
+
+
+def arriving(change: Change, author: str, mask: Mask) -> Change:
+    """Return a change from elsewhere, masked, and with any wording marked as its author's.
+
+    `author` is empty only when it is certain that this person wrote it.
+    """
+    fields = {}
+    for name, value in change.fields.items():
+        if name in _LINKS:
+            fields[name] = value if is_id(value) else ""
+        elif name in _CHOICES and value not in _CHOICES[name]:
+            continue
+        elif name not in (*LOCAL_FIELDS, "origin") and re.fullmatch(r"\w{1,40}", name):
+            fields[name] = masked(value, mask)
+    if "text" in fields and (origin := change.fields.get("origin") or author):
+        fields["origin"] = plain_name(str(origin), mask)
+    return change._replace(
+        fields=fields,
+        action=_label(change.action),
+        operation=_label(change.operation),
+        actor=_label(change.actor),
+    )
+
+
+def receive(store: Store, arrivals: Sequence[Change]) -> list[Change]:
+    """Apply changes from elsewhere, and return the new ones. A forget erases its sources too."""
+    with store.writing():
+        for change in arrivals:
+            if change.action == FORGET and (memory := memories.get(store, change.entity_id)):
+                forgetting.erase_sources(store, memory)
+        return changes.receive(store, arrivals)
+
+
+def masked(value: Any, mask: Mask, depth: int = 0) -> Any:
+    """Mask every string in a JSON value. Raises `ValueError` if it is nested too deeply."""
+    if isinstance(value, str):
+        return mask(value.encode("utf-8", "replace").decode().replace("\0", " ")) if value else ""
+    if not isinstance(value, list | tuple | dict):
+        return value
+    if depth >= _MAX_DEPTH:
+        raise ValueError(f"a value is nested more than {_MAX_DEPTH} deep")
+    if isinstance(value, dict):
+        return {masked(str(k), mask): masked(v, mask, depth + 1) for k, v in value.items()}
+    return [masked(item, mask, depth + 1) for item in value]
+
+
+def plain_name(name: str, mask: Mask) -> str:
+    """A name stands outside the quotation marks in a package, so it must be short and inert."""
+    words = re.sub(r"[^\w .'-]", " ", re.sub(r"\[redacted:\S+\]", " ", masked(name[:200], mask)))
+    return " ".join(words.split()[:4])[:_MAX_NAME] or "someone else"
+
+
+def _label(text: str) -> str:
+    return text if re.fullmatch(r"[\w :-]{0,40}", text) else "unknown"
