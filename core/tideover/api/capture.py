@@ -33,7 +33,7 @@ class Capture:
         """Capture transcripts of any supported harness. If one is of none, nothing is stored."""
         from tideover.harnesses import registry
 
-        found = [(path, registry.recognise(path)) for path in map(os.fspath, paths)]
+        found = [(os.fspath(path), registry.recognise(os.fspath(path))) for path in paths]
         return self._capture(found, on_progress, go_on_after_failure=False)
 
     def backfill(self, *, on_progress: OnProgress | None = None) -> Captured:
@@ -46,7 +46,7 @@ class Capture:
             for name in registry.NAMES
             for path in registry.transcript(name).find(roots)
         ]
-        found.sort(key=lambda pair: _modified(pair[0]))
+        found.sort(key=lambda pair: _modified(registry.file_of(pair[0])))
         return self._capture(found, on_progress, go_on_after_failure=True)
 
     def pause(self) -> None:

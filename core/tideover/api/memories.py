@@ -1,7 +1,8 @@
 """Adding, reading and changing memories. An id may be cut to any prefix that is unique."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from tideover.api import checks, memory_fields
@@ -9,6 +10,7 @@ from tideover.api.workspace import Workspace
 from tideover.base.errors import ConflictError, InvalidInputError, NotFoundError
 from tideover.base.memory import KINDS, SCOPES, STATUSES, Memory
 from tideover.store import changes, clock, memories, memory_writes, undo
+from tideover.store.connection import Store
 from tideover.store.merge import Change
 
 STALE_DAYS = 180
@@ -125,7 +127,12 @@ class Memories:
 
     def archive(self, id: str, *, if_hash: str | None = None) -> Memory:
         """Stop recalling a memory, and keep it as history."""
-        return self._change(self._own(id, if_hash), "archive", if_hash, status="archived")
+        from tideover.capture.settling import outcomes
+
+        memory = self._own(id, if_hash)
+        with self._changing(memory, if_hash) as store:
+            outcomes.retire(store, self.get(memory.id), "archive")
+            return self.get(memory.id)
 
     def restore(self, id: str) -> Memory:
         """Make a memory active again, and vouch for it as of now."""
@@ -144,18 +151,17 @@ class Memories:
 
     def supersede(self, id: str, *, by: str, if_hash: str | None = None) -> Memory:
         """Retire a memory in favour of another, and return the retired one."""
+        from tideover.capture.settling import outcomes
+
         old, new = self._own(id, if_hash), self.get(by)
         if new.id == old.id or new.status != "active":
             raise InvalidInputError(
                 f"{new.id[:8]} cannot supersede it: a successor is another, active memory.",
                 remedy="Add or restore the successor first.",
             )
-        fields = {"status": "superseded", "successor": new.id, "conflict": ""}
-        folder = self._workspace.locate(old.id)[0]
-        with self._workspace.writing(folder) as store:
-            if new.conflict == old.id and memories.get(store, new.id):
-                memory_writes.change(store, new, "supersede", conflict="")
-            return self._change(old, "supersede", if_hash, **fields)
+        with self._changing(old, if_hash) as store:
+            outcomes.supersede(store, self.get(old.id), new)
+            return self.get(old.id)
 
     def rate(self, id: str, *, helpful: bool) -> Memory:
         """Rank a memory up or down. Calling it helpful also confirms it."""
@@ -226,9 +232,14 @@ class Memories:
         return memory
 
     def _change(self, memory: Memory, action: str, if_hash: str | None, **fields: Any) -> Memory:
-        with self._workspace.writing(self._workspace.locate(memory.id)[0]) as store:
-            _check_hash(self.get(memory.id), if_hash)
+        with self._changing(memory, if_hash) as store:
             return memory_writes.change(store, memory, action, **fields)
+
+    @contextmanager
+    def _changing(self, memory: Memory, if_hash: str | None) -> Iterator[Store]:
+        with self._workspace.writing(self._workspace.locate(memory.id)[0]) as store:
+            _check_hash(self.get(memory.id), if_hash)  # again, now that nobody else can write
+            yield store
 
 
 def _check_hash(memory: Memory, expected: str | None) -> None:

@@ -110,8 +110,8 @@ def _checked(workspace: Workspace, given: dict[str, Any]) -> dict[str, Any]:
 def _replaced(text: str, old: str, new: str) -> str:
     first = text.find(old) if old else -1
     if first < 0 or text.find(old, first + 1) >= 0:
+        fault = "is not in the memory" if first < 0 else "occurs more than once"
         raise InvalidInputError(
-            f"The text to replace {'is not in the memory' if first < 0 else 'occurs more than once'}.",
-            remedy="Give words that occur in it exactly once.",
+            f"The text to replace {fault}.", remedy="Give words that occur in it exactly once."
         )
     return text.replace(old, new)

@@ -206,7 +206,7 @@ class Recall:
         ]
 
     def why(self, id: str) -> Sequence[str]:
-        """Return the features for which a memory was kept, as long as its turn is in the journal."""
+        """Return the features for which a memory was kept, while its turn is in the journal."""
         from tideover.api import sources
 
         return sources.features(self._workspace, id)

@@ -31,6 +31,7 @@ class Event:
         edited: tuple[str, ...] = (),
         written: str = "",
         replay_key: str = "",
+        rescue_later: bool = False,
     ) -> None:
         self.moment = moment
         self.session = session
@@ -52,6 +53,8 @@ class Event:
         #: AFTER_COMPACTION, where the harness does not save injected text and so asks before
         #: each request: names the compaction. One key always gets the same bytes back.
         self.replay_key = replay_key
+        #: BEFORE_COMPACTION, where no event follows it: the next prompt or tool brings the rescue.
+        self.rescue_later = rescue_later
 
 
 class Reply:

@@ -58,7 +58,7 @@ class Capture:
     ) -> Iterator[int]:
         """Do the same a batch at a time, yielding the number of turns after each commit."""
         path = os.path.realpath(path)
-        status = os.stat(path)
+        status = os.stat(registry.file_of(path))
         progress = transcripts.load(self._store, path, harness)
         try:
             for batch in registry.transcript(harness).read(path, progress.cursor):
@@ -113,7 +113,9 @@ class Capture:
                 store.run("UPDATE turns SET key = ? WHERE n = ?", (turn.key, n))
             self._withdraw(batch)
             numbers = [*context, *(self._add_to_journal(batch.session, turn) for turn in fresh)]
-            source = Source(progress.harness, batch.session, batch.branch, turns, numbers)
+            source = Source(
+                progress.harness, batch.session, batch.branch, turns, numbers, len(context)
+            )
             self._note_session(batch, progress.harness, extraction, kinds)
             self._settle(source, extraction)
             if progress.path:

@@ -33,7 +33,10 @@ COMMANDS = {
         "history": "reading",
     },
     "Change": dict.fromkeys(
-        "add edit pin unpin priority feedback supersede resolve archive restore undo forget".split(),  # noqa: SIM905
+        (
+            *("add", "edit", "pin", "unpin", "priority", "feedback"),
+            *("supersede", "resolve", "archive", "restore", "undo", "forget"),
+        ),
         "changing",
     ),
     "Capture": dict.fromkeys(("ingest", "backfill", "pause", "resume", "redact"), "capture"),

@@ -35,7 +35,7 @@ def print_json(value: Any) -> None:
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]], *, empty: str = "") -> None:
-    """Print rows, whose last column is the long one. `empty` says what to do when there are none."""
+    """Print rows, whose last column is the long one. With none, print `empty`."""
     cells = [[printable(" ".join(cell.split())) for cell in row] for row in rows]
     if not cells:
         print(empty, file=sys.stderr, end="\n" if empty else "")

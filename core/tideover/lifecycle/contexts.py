@@ -24,6 +24,8 @@ class Context:
         self.at = 0.0
         self.began = time.time()
         self.compacted_at = 0.0
+        #: It was compacted, and has not had its rescue package yet.
+        self.rescue_due = False
         #: Ids of the memories that it holds, and of those that the guard has reminded it of.
         self.held: list[str] = []
         self.reminded: list[str] = []

@@ -15,9 +15,13 @@ from tideover.base.repository import Repository
 from tideover.base.settings import Settings
 from tideover.harnesses import registry
 from tideover.lifecycle.contexts import Context
-from tideover.recall.package import Package
+from tideover.recall.package import PREFACE, Package
 from tideover.recall.view import View
 from tideover.store.connection import Store, explain, open_for_reading, user_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 #: The same moment again within this time is one hook that was registered twice.
 _ECHO_SECONDS = 10
@@ -64,60 +68,56 @@ class _Composer:
         self._settings = _settings_or_defaults(repository)
 
     def compose(self) -> Package | None:
-        moment, context = self._event.moment, self._context
-        if moment == events.PROMPT:
-            return self._at_prompt()
-        if moment == events.TOOL:
+        event, context = self._event, self._context
+        if event.moment == events.PROMPT:
+            return None if event.agent else self._at_prompt()
+        if event.moment == events.TOOL:
             return self._after_tool()
-        is_echo = context.moment == moment and abs(time.time() - context.at) < _ECHO_SECONDS
-        if self._event.resumed or (is_echo and not self._event.replay_key):
+        is_echo = context.moment == event.moment and abs(time.time() - context.at) < _ECHO_SECONDS
+        if event.resumed or (is_echo and not event.replay_key):
             return None
-        if moment == events.BEFORE_COMPACTION:
+        if event.moment == events.BEFORE_COMPACTION:
+            context.rescue_due = event.rescue_later
             return None if self._stands_down() else self._brief()
-        context.held, context.reminded = [], []
-        if moment == events.AFTER_COMPACTION:
-            context.compacted_at = time.time()
-            if self._stands_down():
-                return None
-        return self._for_new_context()
+        return self._rescue() if event.moment == events.AFTER_COMPACTION else self._start()
 
-    def _for_new_context(self) -> Package:
+    def _start(self) -> Package:
         from tideover.lifecycle import packages
-        from tideover.recall import start
 
-        view = self._view
-        self._context.newest = view.newest()
+        package = self._for_empty_context(self._settings.start_budget)
         if self._event.agent:
-            package = self._package(self._settings.start_budget)
-            start.fill_with_rules(package, view)
-        elif self._event.moment == events.AFTER_COMPACTION:
-            package = self._package(self._settings.rescue_budget)
-            packages.fill_rescue(package, view, self._repository)
+            packages.fill_for_subagent(package, self._view)
         else:
-            package = self._package(self._settings.start_budget)
-            packages.fill_start(package, view, self._repository)
+            packages.fill_start(package, self._view, self._repository)
+        return package
+
+    def _rescue(self) -> Package:
+        from tideover.lifecycle import packages
+
+        if self._event.agent:
+            return self._start()
+        self._context.compacted_at, self._context.rescue_due = time.time(), False
+        package = self._for_empty_context(self._settings.rescue_budget)
+        if not self._stands_down():
+            packages.fill_rescue(package, self._view, self._repository)
         return package
 
     def _brief(self) -> Package:
         from tideover.recall import rescue
 
-        budget, fits = self._settings.rescue_budget, registry.events(self._harness).fits
-        package = Package(budget, fits=fits, preface=rescue.BRIEF_PREFACE)
+        package = self._package(self._settings.rescue_budget, preface=rescue.BRIEF_PREFACE)
         rescue.add_settled(package, self._view)
         return package
 
-    def _at_prompt(self) -> Package | None:
+    def _at_prompt(self) -> Package:
         from tideover.recall import prompt
 
         context, view = self._context, self._view
-        if self._event.agent:
-            return None
         if context.moment:
-            package = self._package(self._settings.prompt_budget)
+            package = self._small_package(held=context.held)
             prompt.add_pause(package, time.time() - context.at)
         else:  # the harness has no start event, or Tideover was installed mid-session
-            package = self._for_new_context()
-            package.budget = package.tokens + self._settings.prompt_budget
+            package = self._with_room(self._start())
         prompt.add_relevant(package, view, self._event.prompt, said_since=context.compacted_at)
         prompt.add_news(package, view, after=context.newest, since=context.began)
         context.newest = view.newest()
@@ -126,17 +126,30 @@ class _Composer:
     def _after_tool(self) -> Package:
         from tideover.recall import guard
 
-        event, context = self._event, self._context
         # What the context holds is said again here, since the agent has just overlooked it.
-        fits = registry.events(self._harness).fits
-        package = Package(self._settings.prompt_budget, fits=fits, held=context.reminded)
-        guard.fill(package, self._view, self._repository, event)
-        context.reminded += package.ids
+        package = self._small_package(held=self._context.reminded)
+        before = len(package.ids)
+        guard.fill(package, self._view, self._repository, self._event)
+        self._context.reminded += package.ids[before:]
         return package
 
-    def _package(self, budget: int) -> Package:
+    def _small_package(self, held: list[str]) -> Package:
+        if self._context.rescue_due:
+            return self._with_room(self._rescue())
+        return self._package(self._settings.prompt_budget, held=held)
+
+    def _with_room(self, package: Package) -> Package:
+        package.budget = package.tokens + self._settings.prompt_budget
+        return package
+
+    def _for_empty_context(self, budget: int) -> Package:
+        context = self._context
+        context.held, context.reminded, context.newest = [], [], self._view.newest()
+        return self._package(budget)
+
+    def _package(self, budget: int, held: Sequence[str] = (), preface: str = PREFACE) -> Package:
         fits = registry.events(self._harness).fits
-        return Package(budget, fits=fits, held=set(self._context.held))
+        return Package(budget, fits=fits, held=set(held), preface=preface)
 
     def _stands_down(self) -> bool:
         """Tell whether another context manager owns compaction in this harness."""

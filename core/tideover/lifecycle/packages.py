@@ -20,6 +20,10 @@ def fill_rescue(package: Package, view: View, repository: Repository) -> None:
     rescue.fill(package, view)
 
 
+def fill_for_subagent(package: Package, view: View) -> None:
+    start.fill_with_rules(package, view)
+
+
 def fill_for_task(package: Package, view: View, task: str) -> None:
     from tideover.recall.search import search
 

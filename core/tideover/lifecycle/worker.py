@@ -10,6 +10,7 @@ from tideover.base.locks import BusyError
 from tideover.base.repository import Repository, find
 from tideover.capture import failures, pipeline
 from tideover.capture.pipeline import Capture
+from tideover.harnesses import registry
 from tideover.lifecycle import backlog
 from tideover.store import known, opening
 from tideover.store.connection import DamagedStoreError
@@ -110,11 +111,12 @@ def _capture_entry(
     capture: Capture, entry: dict[str, str], stem: str, stage: str, moment: str, deadline: float
 ) -> None:
     path, taken = entry["transcript"], f"{stem}.{backlog.TAKEN}"
-    if not os.path.exists(path):
+    file = registry.file_of(path)
+    if not os.path.exists(file):
         if stage != backlog.OPEN:
             _rename(f"{stem}.{stage}", f"{stem}.{backlog.RETRY}")
         return
-    if stage == backlog.OPEN and time.time() - os.path.getmtime(path) < _ABANDONED_SECONDS:
+    if stage == backlog.OPEN and time.time() - os.path.getmtime(file) < _ABANDONED_SECONDS:
         if moment in (events.START, events.PROMPT):  # a new session may follow a killed one
             capture.transcript(path, entry["harness"], entry["session"], live=True)
         return

@@ -42,7 +42,8 @@ def _contradicted(store: Store, step: Step) -> list[int]:
 
 def _add(package: Package, view: View, store: Store, heading: str, numbers: list[int]) -> None:
     if numbers:
+        most = len(package.ids) + _LINES
         found = memories.by_number(store, numbers).values()
         for memory in sorted(found, key=lambda memory: -memory.confirmed_at):
-            if view.shows(memory) and not memory.doubt and len(package.ids) < _LINES:
+            if view.shows(memory) and not memory.doubt and len(package.ids) < most:
                 package.add_memory(heading, memory, "a step went against it")

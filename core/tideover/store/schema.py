@@ -46,6 +46,8 @@ CREATE INDEX memories_by_standing ON memories (status, kind, standing);
 CREATE INDEX memories_by_time ON memories (status, confirmed_at);
 CREATE INDEX memories_by_wording ON memories (wording);
 CREATE INDEX memories_by_successor ON memories (successor) WHERE successor != '';
+CREATE INDEX memories_by_conflict ON memories (conflict) WHERE conflict != '';
+CREATE INDEX memories_by_doubt ON memories (doubt) WHERE doubt != '';
 CREATE INDEX memories_to_count ON memories (n) WHERE NOT tokens_counted;
 
 -- Each place where a memory was said. The id is derived from the turn and the clause.
