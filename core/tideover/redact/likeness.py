@@ -9,77 +9,55 @@ from tideover.redact.rule import Pattern
 
 UNLIKELY, LIKELY, UNMISTAKABLE = range(3)
 
-_FAVOURITES = words.vocabulary(
-    """letmein iloveyou qwerty qwertyuiop asdfgh asdfghjkl trustno1 hunter2 swordfish opensesame
-    1q2w3e4r 1qaz2wsx correcthorsebatterystaple welcome1 password1 toor changeit"""
+#: Well-known passwords that their shape would not give away.
+FAVOURITES = words.vocabulary(
+    "letmein iloveyou qwertyuiop asdfghjkl trustno1 hunter2 swordfish opensesame abc12345 abc123"
 )
 _FAVOURITE_NUMBER = Pattern(r"[A-Za-z][!@#$]?(?:123\d*|321|007|(?:19|20)\d\d)[!@#$*?]*$")
-_ISSUE = Pattern(r"[a-z.-]+#\d+")
 _LEET = Pattern(r"[a-z][013457@$]{1,2}[a-z]")
-_VERSIONED = Pattern(
-    r"@(?:\d{1,2}$|[v^~]?\d+\.|latest|next|main|\w[\w-]*\.\w)|\d\.\d|[\[\]{}\\]|\*\*|%[\dA-F]{2}.*%[\dA-F]{2}"
-)
+_VERSIONED = Pattern(r"\d\.\d|@(?:\d\d?$|v\d|latest|next|main|[\w-]+\.\w)|\*\*|%[\dA-F]{2}.*%")
 _NUMBERED_ITEMS = words.vocabulary("issue pr bug ticket finding step item task error test build")
 _common: set[str] = set()
 
 
 def is_common(word: str) -> bool:
-    """Say whether programmers write this word often, which makes it a poor sign of a password."""
+    """Say whether programmers write this word often, which makes it a poor sign of a password.
+
+    `common_words.txt` holds the words that recur across Python's standard library and the
+    descriptions of popular packages, and the names of everyday tools.
+    """
     if not _common:
-        with open(
-            os.path.join(os.path.dirname(__file__), "common_words.txt"), encoding="utf-8"
-        ) as file:
+        path = os.path.join(os.path.dirname(__file__), "common_words.txt")
+        with open(path, encoding="utf-8") as file:
             _common.update(file.read().split(), words.ORDINARY, words.NAMING, words.NUMBERED)
     return word in _common or word.removesuffix("s") in _common
 
 
 def likeness(value: str) -> int:
     """Return UNLIKELY for web-01, LIKELY for dragon42 and UNMISTAKABLE for Dragon#42."""
-    if value.lower() in _FAVOURITES:
+    if value.lower() in FAVOURITES:
         return UNMISTAKABLE
-    if (
-        not 6 <= len(value) <= 40
-        or not shapes.is_chosen(value)
-        or (shapes.is_hex(value) and not value.startswith("abc12"))
-    ):
+    if not 6 <= len(value) <= 40 or not value.isascii() or value[0] in "-.":
         return UNLIKELY
-    if _VERSIONED().search(value) or not value.isascii() or value[0] in "-.":
+    if shapes.is_hex(value) or _VERSIONED().search(value) or not shapes.is_chosen(value):
         return UNLIKELY
-    if (
-        value.isupper()
-        and not value.isalnum()
-        and value[-1].isalnum()
-        and not shapes.is_random(value)
-    ):
+    if value.isupper() and not value.isalnum() and value[-1].isalnum() and "@" not in value:
         return UNLIKELY  # a constant, a ticket or a standard
     letters = [part for part in shapes.split_words(value) if part.isalpha()]
-    rare = any(len(part) > 3 and not is_common(part) for part in letters)
     known = sum(len(part) for part in letters if len(part) > 2 and is_common(part))
-    irregular = (
-        2 * known < sum(map(len, letters)) and len(value) >= 8 and shapes.oddness(value) > 0.45
-    )
-    leet = bool(_LEET().search(value.lower())) and (rare or not known) and value[0].isalpha()
-    favourite = bool(_FAVOURITE_NUMBER().search(value))
-    named = len(letters) == 1 and len(letters[0]) > 5 and value.isalnum() and value[-3:].isdigit()
+    rare = any(len(part) > 3 and not is_common(part) for part in letters)
+    odd = len(value) >= 8 and shapes.oddness(value) > 0.45 and 2 * known < sum(map(len, letters))
+    leet = value[0].isalpha() and (rare or not known) and _LEET().search(value.lower())
     loud = any(mark in value.lstrip("@#$*&") for mark in "!@#$%^&*")
     if not shapes.has_digit(value):
-        return LIKELY if (loud and (leet or irregular)) else UNLIKELY
-    if _ISSUE().fullmatch(value):
+        return LIKELY if loud and (leet or odd) else UNLIKELY
+    if value.islower() and value.partition("#")[2].isdigit():  # or else a repository's issue
         return LIKELY if rare else UNLIKELY
-    if loud and (
-        rare
-        or irregular
-        or leet
-        or favourite
-        or (value[0].isupper() and letters[0] not in _NUMBERED_ITEMS)
-    ):
+    favourite = _FAVOURITE_NUMBER().search(value)
+    titled = value[0].isupper() and letters[0] not in _NUMBERED_ITEMS
+    if loud and (rare or odd or leet or favourite or titled):
         return UNMISTAKABLE
-    return (
-        LIKELY
-        if rare
-        or favourite
-        or named
-        or (irregular and value.isalnum())
-        or (leet and value.isalnum())
-        else UNLIKELY
-    )
+    counted = len(letters) == 1 and len(letters[0]) > 5 and value[-3:].isdigit()
+    if rare or favourite or (value.isalnum() and (odd or leet or counted)):
+        return LIKELY
+    return UNLIKELY

@@ -1,7 +1,5 @@
 """Replacing secrets and personal data with placeholders that say what went."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -9,7 +7,7 @@ from typing import NamedTuple
 from tideover.base import faults
 from tideover.base.errors import SetupError
 from tideover.redact import custom
-from tideover.redact.rule import Pattern, Span, fold
+from tideover.redact.rule import Pattern, Span, before, fold, occurrences
 from tideover.redact.rules.table import may_hold_something
 
 KINDS = (
@@ -111,14 +109,11 @@ def _echoes(text: str, spans: Iterable[Span]) -> Iterator[Span]:
     kinds = {text[start:end]: kind for start, end, kind in spans if 6 <= end - start <= 500}
     telling = [value for value in kinds if not value.isalpha() or len(value) >= 16]
     for value in telling[:_MOST_ECHOED_VALUES]:
-        start = text.find(value)
-        while start >= 0:
+        for start in occurrences(text, value):
             end = start + len(value)
-            if not any(
-                c.isascii() and c.isalnum() for c in text[start - 1 : start] + text[end : end + 1]
-            ):
+            edges = before(text, start, 1) + text[end : end + 1]
+            if not any(edge.isascii() and edge.isalnum() for edge in edges):
                 yield start, end, kinds[value]
-            start = text.find(value, end)
 
 
 def _merge(spans: Iterable[Span]) -> list[Span]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from tideover.redact import shapes, values, words
 from tideover.redact.values import Value
@@ -85,11 +84,12 @@ _BEFORE_PASS = vocabulary(
 )
 
 
-class Role(NamedTuple):
+class Role:
     """The kind of secret that a name stands for, and the test that its value has to pass."""
 
-    kind: str
-    accepts: Callable[[Value], bool]
+    def __init__(self, kind: str, accepts: Callable[[Value], bool]) -> None:
+        self.kind = kind
+        self.accepts = accepts
 
 
 def _is_pin(value: Value) -> bool:

@@ -32,8 +32,9 @@ class Rule:
     """A pattern, and the judgement of what its matches hold.
 
     The pattern runs on the folded text, unless it is `cased`. Each match contains one of `cues`,
-    so that a text without them is passed over. `read` gets each match with the original text,
-    and yields the values in or near it. It must look at a bounded stretch, or only at the match.
+    so that a text without them is passed over. An `anchored` pattern is tried only where a cue
+    starts, and need not spell the cues out. `read` gets each match with the original text, and
+    yields the values in or near it. To keep time linear, it looks at a bounded stretch around it.
 
     `examples` mark the value as «value», and `near_misses` must come through unchanged. In both,
     ‹a20› stands for 20 random characters, so that no token-shaped text is in the source.
@@ -46,6 +47,7 @@ class Rule:
         read: Reader,
         *,
         cues: Iterable[str] = (),
+        anchored: bool = False,
         cased: bool = False,
         examples: tuple[str, ...],
         near_misses: tuple[str, ...],
@@ -56,18 +58,41 @@ class Rule:
         self._pattern = Pattern(pattern)
         self._read = read
         self._cues = tuple(cues)
+        self._ascii_cues = tuple(filter(str.isascii, self._cues))
+        self._anchored = anchored
         self._cased = cased
 
     def is_cued(self, folded: str) -> bool:
-        return not self._cues or any(map(folded.__contains__, self._cues))
+        return not self._cues or any(map(folded.__contains__, self._possible_cues(folded)))
+
+    def _possible_cues(self, folded: str) -> tuple[str, ...]:
+        return self._ascii_cues if folded.isascii() else self._cues
 
     def find(self, text: str, folded: str) -> Iterator[Span]:
         done = 0
-        for match in self._pattern().finditer(text if self._cased else folded):
+        for match in self._matches(text if self._cased else folded, folded):
             if match.end() > done:  # a long value is read once, whatever matches inside it
                 for span in self._read(match, text):
                     done = max(done, span[1])
                     yield span
+
+    def _matches(self, subject: str, folded: str) -> Iterator[re.Match[str]]:
+        if not self._anchored:
+            yield from self._pattern().finditer(subject)
+            return
+        end = 0
+        cues = filter(folded.__contains__, self._possible_cues(folded))
+        for at in sorted({at for cue in cues for at in occurrences(folded, cue)}):
+            if at >= end and (match := self._pattern().match(subject, at)):
+                end = match.end()
+                yield match
+
+
+def occurrences(text: str, part: str) -> Iterator[int]:
+    at = text.find(part)
+    while at >= 0:
+        yield at
+        at = text.find(part, at + len(part))
 
 
 def before(text: str, at: int, reach: int) -> str:

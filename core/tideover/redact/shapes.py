@@ -27,9 +27,9 @@ _TEMPLATE = Pattern(
 _CODE = Pattern(
     r"[$@&*!(]{0,2}([A-Za-z_]\w*+(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*+)*+)([!?]?[(\[<{]|[!?]?$)"
 )
-_FILE = Pattern(
-    r"\.(?:[jt]sx?|py|rb|go|rs|java|kt|php|cs?|h|sh|md|txt|json|ya?ml|toml|ini|env|conf|cfg|xml|"
-    r"html|css|vue|sql|pem|key|crt|pub|p12|jks|kdbx|log|png|pdf|zip|gz|com|org|net|io)(?::[\d:-]+)?$"
+_EXTENSIONS = words.vocabulary(
+    """js jsx ts tsx py rb go rs java kt php c cs h sh md txt json yml yaml toml ini env conf cfg xml
+    html css vue sql pem key crt pub p12 jks kdbx log png pdf zip gz com org net io"""
 )
 _MEASURE = Pattern(
     r"[~<>≥≤v#]?=?\d+(?:[.:/–-]\d+)+\w{0,3}|[~<>≥≤]?=?\d+\+?-?(?:[a-z]{1,2}|bits?|bytes?|char\w*|"
@@ -77,9 +77,11 @@ def is_random(value: str, shortest: int = 12) -> bool:
 def is_stand_in(value: str) -> bool:
     """Say whether this is a template, an example or something already hidden."""
     lowered = value.lower()
-    if not any(map(str.isalnum, value)) or _TEMPLATE().match(value):
+    if not any(map(str.isalnum, value)) or (value[0] in "$#%{<[_@:" and _TEMPLATE().match(value)):
         return not (value.startswith(("${", "$(", "<")) and _is_jumble(value))
-    if any(mark in lowered for mark in ("xxxx", "****", "...", "…", "••", "example", "redacted")):
+    if "xxxx" in value or "XXXX" in value:
+        return True
+    if any(mark in lowered for mark in ("****", "...", "…", "••", "example", "redacted")):
         return True
     if len(set(lowered)) == 1 and not value.isdigit():
         return True
@@ -107,7 +109,7 @@ def is_location(value: str) -> bool:
     if (
         value.startswith(("./", "../", "~/", "$HOME/"))
         or value[1:3] == ":\\"
-        or _FILE().search(value)
+        or ("." in value and value.rpartition(".")[2].partition(":")[0] in _EXTENSIONS)
     ):
         return True
     return (
@@ -145,7 +147,7 @@ def is_code(value: str) -> bool:
     head, opening = match.groups()
     parts = split_words(head)
     if opening.strip("!?"):
-        return not _is_jumble(value) or parts[0] in words.HOLDER and len(parts[0]) > 2
+        return not _is_jumble(value) or (parts[0] in words.HOLDER and len(parts[0]) > 2)
     if is_random(head, 16):
         return False
     if "." in head or "::" in head or "->" in head:
@@ -170,7 +172,11 @@ def is_ordinary(value: str) -> bool:
 
 def is_technical(value: str) -> bool:
     """Say whether the digits in this belong to a name or a measure, as in SHA-256 and 12-char."""
-    if _MEASURE().fullmatch(value) or value.lower().startswith(("1password", "2fa")):
+    if not has_digit(value):
+        return False
+    if value.lower().startswith(("1password", "2fa")):
+        return True
+    if (not value[1:2].islower() or value[0].isdigit()) and _MEASURE().fullmatch(value):
         return True
     if not _LOUD.isdisjoint(value.replace("+", "")) or is_random(value, 14):
         return False

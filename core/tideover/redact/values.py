@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from tideover.redact import shapes, words
 from tideover.redact.rule import Pattern, line_after
 
@@ -25,12 +23,13 @@ _WORDS = Pattern(
 )
 
 
-class Value(NamedTuple):
-    start: int
-    end: int
-    text: str
-    #: The mark that it stands between, if any.
-    quote: str = ""
+class Value:
+    def __init__(self, start: int, end: int, text: str, quote: str = "") -> None:
+        self.start = start
+        self.end = end
+        self.text = text
+        #: The mark that it stands between, if any.
+        self.quote = quote
 
 
 def read_value(text: str, at: int, *, whole_word: bool = False) -> Value | None:

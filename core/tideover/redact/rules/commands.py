@@ -47,7 +47,7 @@ def _password(text: str, value: Value | None) -> Iterator[Span]:
 
 def _read_program(match: re.Match[str], text: str) -> Iterator[Span]:
     previous = before(text, match.start(), 1)
-    if previous.isalnum():
+    if previous.isalnum() or match[0] not in _LEADS:
         return
     line = text[match.end() : match.end() + 400].replace("\\\n", "  ").partition("\n")[0]
     for mark in (" | ", " && ", "; ", ". "):
@@ -68,7 +68,9 @@ def _read_program(match: re.Match[str], text: str) -> Iterator[Span]:
                 yield at - len(user) - 1, at - 1, "token"
         if value and match[0] in ("vault", "net") and not shapes.is_chosen(value.text):
             return
-        if value and not value.text.replace(":", "").isdigit() or value and ":" not in value.text:
+        if (value and not value.text.replace(":", "").isdigit()) or (
+            value and ":" not in value.text
+        ):
             yield from _password(text, value)
 
 
@@ -99,9 +101,10 @@ def _read_pgpass(match: re.Match[str], text: str) -> Iterator[Span]:
 RULES = (
     Rule(
         "program's flag",
-        rf"(?:{'|'.join(_LEADS)})(?= )",
+        r"[\w-]{2,24}+(?= )",
         _read_program,
         cues=[f"{program} " for program in _LEADS],
+        anchored=True,
         examples=(
             "mysql -u root -p«marigold» shop",
             "curl -u 'admin:«open sesame ‹d2›»' https://ci.acme.dev",

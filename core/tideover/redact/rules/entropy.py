@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import binascii
 import re
 from collections.abc import Iterator
 
@@ -60,12 +59,12 @@ _PIECES = Pattern(r"[-_./]")
 
 def _read_run(match: re.Match[str], text: str) -> Iterator[Span]:
     start, end = match.start(), match.start() + len(match[0].rstrip(".-"))
-    if named := _EDGED().match(text, start, end):
+    if "=" in match[0] and (named := _EDGED().match(text, start, end)):
         start = named.end()
     if text[start - 1 : start + 1] == "\\n":
         start += 1
     run = text[start : min(end, start + 300)]
-    if len(run) < 16 or run.islower() and run.isalpha() or not _is_opaque(run):
+    if len(run) < 16 or (run.islower() and run.isalpha()) or not _is_opaque(run):
         return
     lead = before(text, start, 160)
     word = lead[len(lead.rstrip("".join(set(lead) - set(" \t\n(\"'`")))) :]
@@ -93,10 +92,8 @@ def _is_opaque(run: str) -> bool:
         return False
     if (
         not shapes.is_random(run, 16)
-        or run.startswith(_PUBLIC)
-        and run[:2] != "Qm"
-        or len(run) == 46
-        and run[:2] == "Qm"
+        or (run.startswith(_PUBLIC) and run[:2] != "Qm")
+        or (len(run) == 46 and run[:2] == "Qm")
     ):
         return False
     if shapes.is_stand_in(run) or shapes.is_location(run) or shapes.is_code(run):
@@ -168,7 +165,8 @@ def _cue(lead: str, rest: str) -> bool | None:
 _TELLING_ABROAD = tuple(
     word
     for word in _TELLING
-    if not word.isascii() and len(word) > 3 or word in words.PASSWORD_ABROAD and not word.isascii()
+    if (not word.isascii() and len(word) > 3)
+    or (word in words.PASSWORD_ABROAD and not word.isascii())
 )
 
 
@@ -188,6 +186,8 @@ def _is_generated(run: str) -> bool:
 
 def _says_so(run: str) -> bool:
     """Say whether a token of an unknown provider begins like one: acme_live_…"""
+    if run.startswith("pat") and run[17:18] == ".":  # Airtable
+        return True
     labels = _PIECES().split(run.lower())[:-1]
     return any(
         label in ("live", "sk", "key", "pat", "api", "secret", "token", "tok")
@@ -196,6 +196,8 @@ def _says_so(run: str) -> bool:
 
 
 def _is_encoded_prose(run: str) -> bool:
+    import binascii
+
     try:
         decoded = binascii.a2b_base64(run + "==").decode("ascii")
     except ValueError:

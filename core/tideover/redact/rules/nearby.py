@@ -6,35 +6,17 @@ import re
 from collections.abc import Iterator
 
 from tideover.redact import shapes, words
-from tideover.redact.likeness import LIKELY, UNLIKELY, likeness
+from tideover.redact.likeness import FAVOURITES, LIKELY, UNLIKELY, likeness
 from tideover.redact.rule import Pattern, Rule, Span, before, fold
 
-_LOGIN_STEMS = (
-    *("log in", "login", "logon", "logged", "logging in", "log into", "sign", "auth", "user"),
-    *("admin", "root", "connect", "wifi", "wi-fi", "ssid", "account", "ssh", "sudo", "unlock"),
-    *(
-        "crypt",
-        "protect",
-        "hmac",
-        "cipher",
-        "token",
-        "key",
-        "sql",
-        "vpn",
-        "ftp",
-        "smtp",
-        "ldap",
-        "usuario",
-        "benutzer",
-        "логин",
-        "账号",
-    ),
-)
 _PASSWORD = Pattern(
-    r"pa*s{1,3}o?w|p/w|protected (?:with|by)|(?<![a-z])(?<!we )(?<!to )(?<!tests )pass(?:phrase|code|e)?(?![a-z])|_pass\b|"
-    r"pwd?\b|psw|psk|mdp|secret\b|\bcred(?:s|entials?)\b|clave|"
-    + "|".join(sorted(words.PASSWORD_ABROAD))
+    r"pa*s{1,3}o?w|p/w|pwd?\b|psw|psk|mdp|secret\b|\bcred(?:s|entials?)\b|protected (?:with|by)|"
+    r"(?<![a-z])(?<!we )(?<!to )(?<!tests )pass(?:phrase|code|e)?(?![a-z])|clave"
 )
+_LOGIN_STEMS = words.vocabulary(
+    """login logon logged logging sign auth user admin root connect wifi wi-fi ssid account ssh sudo
+    unlock crypt protect hmac cipher token key sql vpn ftp smtp ldap usuario benutzer логин 账号"""
+) | {"log in"}
 #: What comes after one of these is a user, a host, a place or a thing with a name.
 _INTRODUCES_NAME = words.vocabulary(
     """for user username usuario usuário benutzer benutzername utilisateur login account as on in at
@@ -44,73 +26,88 @@ _INTRODUCES_NAME = words.vocabulary(
     image model package tag cluster commit"""
 )
 _OFFERS = words.PASSWORD | words.vocabulary("try type enter is was s and")
-_ARGUMENT = Pattern(
-    r"""(?:["'], ?b?["']|, ?["'](?=\0)|(?:with|and|/) [`"'*]{0,2}|\w[:/]|-p | >|\(b["']|(?:auth|p)[=:]? ?["']?)\0?$"""
+#: How the text ends just before the second of two credentials, or a secret argument.
+_SECOND_PLACE = Pattern(
+    r"""(?:, ?b?["']|(?:with|and|/) [`"'*]{0,2}|\w[:/]|[-/]p | >|\(b["']|(?:auth|\bp)[=:]? ?["']?)$"""
 )
-_IN_WORD = r"[\w!@#$%^&*?.+~-]"
 _AT_HOST = Pattern(r".@(?:[\w-]+\.[\w.-]+|localhost)$")
 #: What password rules make people write. It needs no cue.
 _CLASSIC = Pattern(r"[A-Z][A-Za-z\d]{3,20}(?:\d\d[!#$*@]+|[@$&!]\d{3,4}!?)")
+_QUIET = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_*?.+~-"
 _BEFORE, _AFTER = 100, 60
 
 
 def _read_word(match: re.Match[str], text: str) -> Iterator[Span]:
-    start, word = match.start(), match[0].rstrip(".")
-    if len(word) > 80 or match[0].endswith("...") or not any(map(str.isalpha, word)):
+    head = before(text, match.start(), 40)
+    start = match.start() - len(head) + len(head.rstrip(_QUIET))
+    word = text[start : match.end()].rstrip(".")
+    if word.startswith("-") and text[start - 1] == ":":  # ${PASSWORD:-default}
+        start, word = start + 1, word[1:]
+    if not 6 <= len(word) <= 80 or match[0].endswith("...") or word.lower() == word.upper():
         return
     if word.startswith("**"):
         start, word = start + 2, word[2:].removesuffix("**")
-    lead = fold(before(text, start, _BEFORE))
-    at_host = lead.endswith(":") and bool(_AT_HOST().search(word))
+    at_host = "@" in word and text[start - 1] == ":" and bool(_AT_HOST().search(word))
     if at_host:  # user:password@host
         word = word.rpartition("@")[0]
-    end = start + len(word)
-    rest = fold(text[end : end + _AFTER]).partition("\n")[0].partition(". ")[0]
-    lead = lead.rpartition("\n\n")[2] if not lead.rstrip().endswith(":") else lead
-    told = _PASSWORD().search(lead) or _PASSWORD().search(rest)
-    cued = told or at_host or any(stem in lead or stem in rest for stem in _LOGIN_STEMS)
-    if not (cued or _CLASSIC().fullmatch(word)):
-        return
     level = likeness(word)
-    if level == UNLIKELY or rest.startswith(("(", "=", "/", ":", "…")):
+    if level == UNLIKELY:
         return
-    last = lead.split()[-1] if lead[-1:].strip() else ""
-    if "://" in last or (last.endswith("/") and (last.count("/") > 1 or "." in last)):
+    end = start + len(word)
+    lead = fold(before(text, start, _BEFORE))
+    lead = lead if lead.rstrip().endswith(":") else lead.rpartition("\n\n")[2]
+    rest = fold(text[end : end + _AFTER]).partition("\n")[0].partition(". ")[0]
+    if _is_part_of_more(lead, rest):
         return
-    if level == LIKELY:
-        if last.endswith("/") and ("@" in word or "#" in word):
-            return  # user/password@service, or owner/repository#issue
-        previous = "".join(c if c.isalnum() else " " for c in lead[-30:]).split()[-1:]
-        paired = lead.endswith((":", "/", "/ ", "', '", '", "')) and not lead.endswith(('":', "u:"))
-        if not paired and previous and previous[0] in _INTRODUCES_NAME and not _is_value_of(lead):
-            return
-        if rest.lstrip("`\"'").startswith((" / ", " with pass", " and pass")):
-            return  # the user of a pair
-        versioned = word[:-1].isalpha() and word[-1].isdigit() and likeness(word[:-1]) == UNLIKELY
-        if versioned and lead[-2:-1].isalpha() and lead[-1] == " " and _OFFERS.isdisjoint(previous):
-            return  # a product and its version
-        if not told and not at_host and not _ARGUMENT().search(lead[-12:] + "\0"):
-            return
-        if not told and (
-            shapes.is_random(word)
-            or word.count("-") > 1 + lead.endswith((">", "-p ", "'", '"'))
-            or word.count("_") > 2
-        ):
-            return
-    yield start, end, "password"
+    around = f"{lead} {rest}"
+    told = at_host or _speaks_of_password(around)
+    cued = told or any(stem in around for stem in _LOGIN_STEMS)
+    if level > LIKELY:
+        masked = cued or bool(_CLASSIC().fullmatch(word))
+    else:
+        masked = cued and not _is_name(word, lead, rest) and (told or _is_argument(word, lead))
+    if masked:
+        yield start, end, "password"
 
 
-def _is_value_of(lead: str) -> bool:
-    """Say whether the lead is like "password for the database: ", whose last word misleads."""
-    line = lead.rpartition("\n")[2].rpartition(",")[2].rstrip(" `\"'*")
-    return line.endswith((":", "=")) and bool(_PASSWORD().search(line)) and " for " in line
+def _speaks_of_password(text: str) -> bool:
+    return bool(_PASSWORD().search(text)) or any(word in text for word in words.PASSWORD_ABROAD)
+
+
+def _is_part_of_more(lead: str, rest: str) -> bool:
+    """Say whether the word belongs to a call, a path or an address."""
+    joined = lead.split()[-1] if lead[-1:].strip() else ""
+    in_path = joined.endswith("/") and (joined.count("/") > 1 or "." in joined)
+    return in_path or "://" in joined or rest.startswith(("(", "=", "/", ":", "…"))
+
+
+def _is_name(word: str, lead: str, rest: str) -> bool:
+    """Say whether the word's place shows it to be a user, a host or a product."""
+    if lead.endswith("/") and ("@" in word or "#" in word):
+        return True  # user/password@service, or owner/repository#issue
+    if rest.lstrip("`\"'").startswith((" / ", " with pass", " and pass")):
+        return True
+    if lead.endswith((":", "/", "/ ", "', '", '", "')) and not lead.endswith(('":', "u:")):
+        return False
+    clause = lead.rpartition("\n")[2].rpartition(",")[2].rstrip(" `\"'*")
+    if clause.endswith((":", "=")) and " for " in clause and _speaks_of_password(clause):
+        return False  # "password for the database: "
+    previous = "".join(c if c.isalnum() else " " for c in lead[-30:]).split()[-1:]
+    versioned = word[:-1].isalpha() and word[-1].isdigit() and lead[-2:].rstrip(" ").isalpha()
+    return not _INTRODUCES_NAME.isdisjoint(previous) or (versioned and _OFFERS.isdisjoint(previous))
+
+
+def _is_argument(word: str, lead: str) -> bool:
+    in_prose = not lead.endswith((">", "p ", "'", '"'))
+    if shapes.is_random(word) or (in_prose and word.count("-") + word.count("_") > 1):
+        return False
+    return bool(_SECOND_PLACE().search(lead[-12:]))
 
 
 RULES = (
     Rule(
         "password-like word near a cue",
-        rf"(?a)(?<!{_IN_WORD})(?={_IN_WORD}{{6}})"
-        rf"(?:[a-zA-Z_.*+~?-]*+[\d!@#$%^&]{_IN_WORD}*+|letmein|iloveyou|swordfish)",
+        r"(?a)[\d!@#$%^&][\w!@#$%^&*?.+~-]*+",
         _read_word,
         cased=True,
         examples=(
@@ -124,5 +121,14 @@ RULES = (
             "Reset the password for marigold42.",
             "Log in to web-01 and install react@18.",
         ),
+    ),
+    Rule(
+        "well-known password near a cue",
+        r"[a-z]{1,12}+",
+        _read_word,
+        cues=filter(str.isalpha, FAVOURITES),
+        anchored=True,
+        examples=("Just type «letmein» when it asks for the password.",),
+        near_misses=("We had swordfish for lunch.",),
     ),
 )

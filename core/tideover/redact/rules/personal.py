@@ -99,7 +99,7 @@ def _is_phone(number: str, lead: str) -> bool:
     if (
         is_date
         or number.count(".") in (1, 3)
-        or not any(word in lead or word[:3] == "tel" and "tel" in lead for word in _PHONE_WORDS)
+        or not any(word in lead or (word[:3] == "tel" and "tel" in lead) for word in _PHONE_WORDS)
     ):
         return False
     return bool(_PHONE_WORD().search(lead[-40:].replace("_", " ")))
@@ -131,7 +131,7 @@ RULES = (
     ),
     Rule(
         "phone, card or account number",
-        r"(?a)[+(]?\d(?:[.()-]{0,2} ?\(?\d){5,}+",
+        r"(?a)[+(\d](?<![+(](?=\D))(?:[.()-]{0,2} ?\(?\d){5,}+",
         _read_number,
         examples=(
             "Call «+44 20 7946 0958» after five.",

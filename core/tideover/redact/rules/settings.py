@@ -10,7 +10,7 @@ from tideover.redact.names import Role
 from tideover.redact.rule import Pattern, Rule, Span, before, line_after, line_before
 from tideover.redact.values import Value
 
-_NAME = rf"(?:{'|'.join(names.STEMS)})[\w.-]{{0,40}}+"
+_NAME = r"[\w.-]{1,48}+"
 # What may close a name: a quote, a bracket, or Markdown's emphasis.
 _CLOSE = r"""[\\"'`*\[\]]{0,4}"""
 _GAP = Pattern(r"(?:\*\*[ \t]|[ \t\xa0])*+")
@@ -169,8 +169,10 @@ def _read_pair(match: re.Match[str], text: str) -> Iterator[Span]:
 
 def _read_spaced(match: re.Match[str], text: str) -> Iterator[Span]:
     start, name = names.name_around(text, *match.span(1))
-    lead = line_before(text, start, 80).lower().split()
     flag = name.startswith("-") and len(name) > 2
+    if name.isalpha() and name[1:].islower() and name != "password" and name not in _DIRECTIVES:
+        return
+    lead = line_before(text, start, 80).lower().split()
     netrc = name == "password" and "login" in before(text, start, 80).split()[-2:-1]
     directive = (
         netrc
@@ -184,13 +186,12 @@ def _read_spaced(match: re.Match[str], text: str) -> Iterator[Span]:
     if (
         not value
         or value.text.startswith("-")
-        or "=" in value.text[:-2]
-        and not shapes.is_random(value.text)
+        or ("=" in value.text[:-2] and not shapes.is_random(value.text))
     ):
         return
     in_command = (
         flag
-        and (bool(lead) and lead[-1] not in words.GRAMMAR or not lead)
+        and ((bool(lead) and lead[-1] not in words.GRAMMAR) or not lead)
         and text[start - 1 : start] != "`"
     )
     if directive or (in_command and (role.kind == "password" or value.quote)):
@@ -206,6 +207,7 @@ RULES = (
         rf"({_NAME}){_CLOSE}(?: \([\w ]{{1,20}}\))?[ \t]{{0,40}}+(:=|=>|\|\|=|[?!=]?==?|:(?!:|//)|：|＝|->|→|<-)",
         _read_assignment,
         cues=names.STEMS,
+        anchored=True,
         examples=(
             "DB_PASSWORD=«swordfish»",
             'export STRIPE_SECRET_KEY="«‹a24›»"',
@@ -240,6 +242,7 @@ RULES = (
         r"""["']?(>|\((?=["'])|(?<=["']), ?(?=b?["'])|(?=</key>|[,:]?\s{1,40}\{?\s{0,40}"?(?:\w{0,9}value|default|type|desc|sens)))""",
         _read_pair,
         cues=names.STEMS,
+        anchored=True,
         examples=(
             "<password>«Orchid‹d3›»</password>",
             '<add key="ApiKey" value="«‹h32›»" />',
@@ -259,6 +262,7 @@ RULES = (
         rf"({_NAME})[ \t]{{1,40}}+(?=\S)",
         _read_spaced,
         cues=names.STEMS,
+        anchored=True,
         examples=(
             "deploy --password «swordfish» --force",
             "aws configure set aws_secret_access_key «‹b40›»",

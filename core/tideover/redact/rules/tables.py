@@ -95,9 +95,9 @@ RULES = (
     Rule(
         "table",
         rf"(?m)^(?=[^\n]{{0,300}}?(?:{'|'.join(_HEADINGS)}))"
-        r"(?:[^\n|\t]*+[|\t].*+(?:\n[^\n|\t]*+[|\t].*+)*+|[\w\"]++(?:,[\w\"]++)++\r?(?:\n[^\n,]*+,.*+)++)",
+        rf"(?:[^\n|\t]*+[|\t].*+(?:\n[^\n|\t]*+[|\t].*+)*+|(?=[\w,]*?,(?:{'|'.join(_HEADINGS)}))\w++(?:,\w++)++\r?(?:\n[^\n,]*+,.*+)++)",
         _read_table,
-        cues=_HEADINGS,
+        cues=["|", "\t", *(f",{word}" for word in _HEADINGS)],
         examples=(
             "| User | Password |\n|---|---|\n| ann | «marigold» |\n| bob | `«Birch‹d3›»` |",
             "| DB_PASSWORD | «Tiger!‹d4›» | staging |",

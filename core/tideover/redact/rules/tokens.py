@@ -99,10 +99,10 @@ RULES = (
     ),
     Rule(
         "provider's shape",
-        r"(?a)(?<![A-Za-z\d])(?:A[KS]IA[A-Z\d]{16}|SK[\da-f]{32}|[\da-f]{32}-us\d\d?|"
-        r"pat[A-Za-z\d]{14}\.[\da-f]{64}|[\w.~-]{3}\dQ~[\w.~-]{30,36}+|"
-        r"[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,40}+)(?![A-Za-z\d])|(?<!\d)\d{8,10}:AA[\w-]{30,}+",
+        r"(?a)(?<![A-Za-z\d])(?:A[KS]IA[A-Z\d]{16}|[\da-f]{32}-us\d\d?|[\w.~-]{3}\dQ~[\w.~-]{30,36}+)"
+        r"(?![A-Za-z\d])|(?<!\d)\d{8,10}:AA[\w-]{30,}+",
         _read_shaped,
+        cues=["akia", "asia", "q~", ":aa", *(f"-us{digit}" for digit in range(10))],
         cased=True,
         examples=("id «AKIA‹u16›»,", "/bot«‹d10›:AA‹a33›»/getMe", "«‹h32›-us14»"),
         near_misses=("AKIA‹u9›EXAMPLE", "ASIA and EUROPE"),
