@@ -24,7 +24,7 @@ def bare_path(tmp_path_factory, monkeypatch):
     if os.name == "nt":
         folders += [Path(shutil.which(name)).parent for name in ("git", "cmd", "powershell")]
     else:
-        for name in ("sh", "git", "grep", "readlink"):
+        for name in ("sh", "git", "grep", "readlink", "dirname"):
             (folder / name).symlink_to(shutil.which(name))
     monkeypatch.setenv("PATH", os.pathsep.join(map(str, folders)))
     monkeypatch.setenv("TIDEOVER_MODEL", "none")

@@ -61,7 +61,9 @@ def add_plugin(machine, name):
         script = next(machine.home.glob(".codex/plugins/cache/**/run.sh"))
         with open(machine.home / ".codex/config.toml", "a") as config:
             for key, value in ask_codex(machine, f'sh "{script}" 2>/dev/null || true').items():
-                config.write(f'\n[hooks.state."{key}"]\ntrusted_hash = "{value}"\n')
+                hook, content = value.split("/")  # as /hooks notes the user's approval of a plugin
+                config.write(f'\n[hooks.state."{key}"]\ntrusted_hash = "{hook}"\n')
+                config.write(f'trusted_content_hash = "{content}"\n')
 
 
 def ask_codex(machine, command):

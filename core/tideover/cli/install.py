@@ -9,7 +9,7 @@ from tideover.install.choosing import Request
 
 Names = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[HARNESS]...", help=f"Any of: {', '.join(targets.names())}."),
+    typer.Argument(metavar="HARNESS", help=f"Any of: {', '.join(targets.names())}."),
 ]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the changes, and make none.")]

@@ -15,8 +15,9 @@ def can_ask() -> bool:
 
 def confirm(question: str, *, default: bool) -> bool:
     while True:
+        print(question, "[Y/n] " if default else "[y/N] ", end="", flush=True)
         try:
-            answer = input(f"{question} [{'Y/n' if default else 'y/N'}] ").strip().lower()
+            answer = input().strip().lower()
         except EOFError:
             say()
             return False

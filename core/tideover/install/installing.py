@@ -63,8 +63,8 @@ def _set_up(setup: Setup, site: Site) -> None:
     plan = planning.to_install(setup, site)
     writing.carry_out(plan)
     writing.show(plan)
-    if plan.changes and not plan.pending():
-        say("  up to date")
+    if not plan.pending():
+        say("  up to date" if plan.changes else "  has no file to write: see below")
 
 
 def _settle_trust(setup: Setup, site: Site, request: Request) -> list[str]:

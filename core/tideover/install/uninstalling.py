@@ -12,10 +12,10 @@ from tideover.install.dialogue import can_ask, confirm, say, short
 
 # TIDEOVER_HOME may name a folder that holds other things too, so only these are ever removed.
 PROGRAM = (
-    *("bin/tideover*", "bin/paths", "env", "model", "vocabulary.json"),
+    *("bin/tideover*", "bin/paths", "env", "model", "vocabulary.json", ".download-*"),
     *("faults.log*", "installed", "ran", "stand-down"),
 )
-DATA = ("backups", "device", "folders", "settings.toml", "state", "user")
+DATA = ("backups", "device", "device.lock", "folders", "settings.toml", "state", "user")
 
 
 def uninstall(
