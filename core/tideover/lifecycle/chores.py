@@ -8,16 +8,21 @@ from tideover.base.repository import Repository
 from tideover.lifecycle import contexts, spool
 from tideover.store import backups, catch_up, connection, forgetting, opening
 from tideover.store.connection import Store
+from tideover.tasks import presence
 
 _LOCK_SECONDS = 120
 _EMBEDDING_SECONDS = 120
+
+
+def lock(repository: Repository) -> Lock:
+    return Lock(os.path.join(repository.state, "chores.lock"), _LOCK_SECONDS)
 
 
 def run(repository: Repository, session: str, *, session_ended: bool) -> None:
     """Do the worker's chores."""
     if hasattr(os, "nice"):
         os.nice(10)
-    with Lock(os.path.join(repository.state, "chores.lock"), _LOCK_SECONDS):
+    with lock(repository):
         with opening.open_for_writing(repository.folder) as store:
             with faults.Tolerated("counting use", store.folder):
                 spool.move_into(store, repository)
@@ -26,6 +31,7 @@ def run(repository: Repository, session: str, *, session_ended: bool) -> None:
             with opening.open_for_writing(connection.user_folder()) as user_store:
                 after_writing(user_store, repository)
         contexts.prune(repository)
+        presence.prune(repository)
 
 
 def after_writing(store: Store, repository: Repository) -> None:

@@ -18,6 +18,7 @@ from tideover.lifecycle.contexts import Context
 from tideover.recall.package import PREFACE, Package
 from tideover.recall.view import View
 from tideover.store.connection import Store, explain, open_for_reading, user_folder
+from tideover.tasks import notices
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -118,6 +119,7 @@ class _Composer:
             prompt.add_pause(package, time.time() - context.at)
         else:  # the harness has no start event, or Tideover was installed mid-session
             package = self._with_room(self._start())
+        notices.add(package, view, self._repository, self._event)
         prompt.add_relevant(package, view, self._event.prompt, said_since=context.compacted_at)
         prompt.add_news(package, view, after=context.newest, since=context.began)
         context.newest = view.newest()
@@ -131,6 +133,7 @@ class _Composer:
         before = len(package.ids)
         guard.fill(package, self._view, self._repository, self._event)
         self._context.reminded += package.ids[before:]
+        notices.add(package, self._view, self._repository, self._event)
         return package
 
     def _small_package(self, held: list[str]) -> Package:

@@ -10,6 +10,7 @@ from tideover.base.repository import Repository
 from tideover.capture import failures, pauses
 from tideover.lifecycle import backlog, contexts, spool
 from tideover.lifecycle.contexts import Context
+from tideover.tasks import presence
 
 #: How long a new session waits for the last turn of the one before it.
 _HANDOVER_SECONDS = 5.0
@@ -22,6 +23,12 @@ def handle(harness: str, event: Event, repository: Repository, *, began: float) 
     with faults.Tolerated("noting the hook's run", repository.folder):
         faults.note_run(harness, event.moment)
     capturing = not pauses.is_paused(repository)
+    with faults.Tolerated("noting who is at work", repository.folder):
+        presence.note(repository, harness, event)
+        if capturing and event.edited:
+            from tideover.tasks import edits
+
+            edits.note(repository, event)
     if capturing and not event.agent:
         with faults.Tolerated("capture", repository.folder):
             _keep_up(harness, event, repository, reply)

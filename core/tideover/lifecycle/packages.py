@@ -6,17 +6,21 @@ from tideover.base.repository import Repository
 from tideover.recall import start
 from tideover.recall.package import Package
 from tideover.recall.view import View
+from tideover.tasks import briefing
 
 _HITS_FOR_A_TASK = 12
 
 
 def fill_start(package: Package, view: View, repository: Repository) -> None:
+    package.arrange(start.PINNED, *start.HEADINGS.values())
+    briefing.add_work(package, view, repository)
     start.fill(package, view)
 
 
 def fill_rescue(package: Package, view: View, repository: Repository) -> None:
     from tideover.recall import rescue
 
+    briefing.add_work(package, view, repository)
     rescue.fill(package, view)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from tideover.base import quickjson
-from tideover.store import clock, memory_rows
+from tideover.store import clock, memory_rows, task_rows
 from tideover.store.connection import Store
 from tideover.store.merge import FORGET, Change, Merged, merge
 
@@ -14,6 +14,7 @@ MEMORY = "memory"
 #: a kind that is not here, from a later release, are kept and passed on.
 PROJECTIONS: dict[str, Callable[[Store, str, Merged | None], None]] = {
     MEMORY: memory_rows.project,
+    task_rows.TASK: task_rows.project,
 }
 
 _COLUMNS = ", ".join(Change._fields)

@@ -5,7 +5,7 @@ import time
 from tideover.base.digests import digest
 from tideover.base.memory import Memory
 from tideover.base.turns import Turn
-from tideover.store import backups, changes, index, journal, memories
+from tideover.store import backups, changes, index, journal, memories, task_forgetting
 from tideover.store.connection import Store
 from tideover.store.merge import FORGET
 
@@ -22,6 +22,7 @@ def erase_sources(store: Store, memory: Memory, *, dialogue_in: Store | None = N
 
     A memory in the user's own store has its dialogue in some repository's: `dialogue_in`.
     """
+    task_forgetting.forget_made_from(store, memory.id)
     history = changes.of_entity(store, memory.id)
     places = store.rows("SELECT session, turn FROM sightings WHERE memory = ?", (memory.id,))
     target = dialogue_in or store

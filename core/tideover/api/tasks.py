@@ -1,0 +1,250 @@
+"""The task queue. An id may be cut to any prefix that is unique."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tideover.api import checks
+from tideover.api.workspace import USER, Workspace
+from tideover.base.digests import digest
+from tideover.base.errors import InvalidInputError
+from tideover.store import changes, memory_writes, task_forgetting
+from tideover.store.connection import Store
+from tideover.store.task_rows import AFTER, MEMORY
+from tideover.tasks import caller, claims, graph, presence, reading, writing
+from tideover.tasks.graph import Node
+from tideover.tasks.leases import DEFAULT_SECONDS, LONGEST_SECONDS, Leases
+from tideover.tasks.reading import OPEN_STATES, STATES, Task
+
+_MOST_ROWS = 10_000_000
+_MOST_LINKS = 5000
+
+
+class Tasks:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def add(
+        self,
+        title: str,
+        *,
+        priority: int = 0,
+        after: Sequence[str] = (),
+        memories: Sequence[str] = (),
+        note: str = "",
+    ) -> Task:
+        """Add a task, which is ready once those in `after` are closed. `memories` are linked."""
+        title = self._workspace.clean(title, "title", required=True)
+        fields = self._fields(priority, after, memories, note)
+        with self._workspace.writing() as store:
+            return self.get(writing.add(store, title, fields))
+
+    def promote(self, memory: str, *, priority: int = 0, after: Sequence[str] = ()) -> Task:
+        """Turn a followup into a task, and resolve it. Doing so again returns the same task."""
+        workspace = self._workspace
+        folder, followup = workspace.locate(memory)
+        task_id = digest("task", followup.id)
+        fields = self._fields(priority, after, [followup.id], "") | {"source": followup.id}
+        with workspace.writing() as store:
+            known = reading.get(self._leases(store), task_id)
+            if known and known.state != "archived":
+                return known
+            if (followup.kind, followup.status) != ("followup", "active") or folder != store.folder:
+                raise InvalidInputError(
+                    f"{followup.id[:8]} is not an open followup of this repository.",
+                    remedy="`tideover list --kind followup` shows those. To link another memory "
+                    "to a task, use `tideover task add TITLE --memory ID`.",
+                )
+            if known:
+                self._reopen(store, task_id, fields)
+            else:
+                free_id = "" if changes.is_forgotten(store, task_id) else task_id
+                task_id = writing.add(store, followup.text, fields, free_id)
+            memory_writes.change(store, followup, "promote", status="resolved")
+            return self.get(task_id)
+
+    def get(self, id: str) -> Task:
+        store = self._workspace.reading()
+        task_id = reading.resolve(store, id)
+        assert store
+        return reading.get(self._leases(store), task_id) or self.get(id)
+
+    def list(
+        self, *, state: str | None = "open", limit: int | None = None, offset: int = 0
+    ) -> Sequence[Task]:
+        """Return the tasks in a state; "open" is claimed, ready and blocked, and None is all."""
+        checks.one_of(state, ("open", *STATES), "task state")
+        checks.within(limit, 0, _MOST_ROWS, "limit")
+        checks.within(offset, 0, _MOST_ROWS, "offset")
+        if not (store := self._workspace.reading()):
+            return []
+        leases, limit = self._leases(store), _MOST_ROWS if limit is None else limit
+        if state and state != "open":
+            return reading.in_state(leases, state, limit, offset)
+        found: list[Task] = []
+        for each in OPEN_STATES if state else STATES:
+            found += reading.in_state(leases, each, offset + limit - len(found))
+        return found[offset:]
+
+    def counts(self) -> dict[str, int]:
+        """Return how many tasks there are in each state."""
+        store = self._workspace.reading()
+        return reading.counts(self._leases(store)) if store else dict.fromkeys(STATES, 0)
+
+    def tree(self, id: str | None = None, *, limit: int = 500) -> Sequence[Node]:
+        """Return a task, or all open ones, each followed by the tasks that it comes after."""
+        checks.within(limit, 0, _MOST_ROWS, "limit")
+        root = "" if id is None else self.get(id).id
+        store = self._workspace.reading()
+        return graph.tree(self._leases(store), root, limit) if store else []
+
+    def edit(
+        self,
+        id: str,
+        *,
+        title: str | None = None,
+        priority: int | None = None,
+        after: Sequence[str] = (),
+        not_after: Sequence[str] = (),
+        link: Sequence[str] = (),
+        unlink: Sequence[str] = (),
+    ) -> Task:
+        """Change what is given. A dependency that would close a cycle is refused."""
+        task = self.get(id)
+        fields = writing.links(AFTER, (), _among(not_after, task.after, "come after"))
+        fields |= writing.links(MEMORY, (), _among(unlink, task.memories, "link to"))
+        fields |= self._fields(priority, after, link, "")
+        if title is not None:
+            fields["text"] = self._workspace.clean(title, "title", required=True)
+        if not fields:
+            raise InvalidInputError("No change was given.", remedy="Give a title or another field.")
+        with self._workspace.writing() as store:
+            _refuse_cycles(store, task.id, fields)
+            return self._change(task.id, "edit", fields)
+
+    def note(self, id: str, text: str) -> Task:
+        text = self._workspace.clean(text, "note", required=True)
+        return self._change(id, "note", writing.note(text, self._caller()))
+
+    def claim(self, id: str | None = None, *, lease: int = DEFAULT_SECONDS) -> Task | None:
+        """Claim a task, or else the first that is ready; None if there is none.
+
+        The claim holds for `lease` seconds. If a session makes it, each of the session's hooks
+        starts that time anew, and the claim lapses as soon as the session is over.
+        """
+        checks.within(lease, 1, LONGEST_SECONDS, "lease in seconds")
+        by = self._caller()
+        seen = presence.get(self._workspace.repository, by)
+        session = by if seen and not seen.is_over() else ""
+        task_id = self._take(None if id is None else self.get(id).id, by, session, lease)
+        return self.get(task_id) if task_id else None
+
+    def renew(self, id: str, *, lease: int = DEFAULT_SECONDS) -> Task:
+        """Make the caller's claim hold for `lease` seconds from now."""
+        checks.within(lease, 1, LONGEST_SECONDS, "lease in seconds")
+        task_id, by = self.get(id).id, self._caller()
+        with self._workspace.writing() as store:
+            claims.renew(self._leases(store), self.get(task_id), by=by, lease=lease)
+            return self.get(task_id)
+
+    def release(self, id: str, *, note: str = "", force: bool = False) -> Task:
+        """Give a task back to the queue. Someone else's claim gives way only to `force`."""
+        task_id, by = self.get(id).id, self._caller()
+        fields = {"claim": None, **self._fields(None, (), (), note)}
+        with self._workspace.writing():
+            if not force:
+                claims.refuse_if_not_own(self.get(task_id), by)
+            return self._change(task_id, "release", fields)
+
+    def done(self, id: str, *, note: str = "") -> Task:
+        """Close a task, whoever claimed it, so that those that come after it can be ready."""
+        return self._change(id, "done", {"status": "done", **self._fields(None, (), (), note)})
+
+    def archive(self, id: str, *, note: str = "") -> Task:
+        """Close a task that will not be done. It holds up no other."""
+        fields = {"status": "archived", **self._fields(None, (), (), note)}
+        return self._change(id, "archive", fields)
+
+    def reopen(self, id: str) -> Task:
+        task_id = self.get(id).id
+        with self._workspace.writing() as store:
+            if self.get(task_id).state not in OPEN_STATES:
+                self._reopen(store, task_id, {})
+            return self.get(task_id)
+
+    def forget(self, id: str) -> None:
+        """Erase a task, with its notes and history, from the store and its backups for good."""
+        from tideover.lifecycle import contexts
+        from tideover.store import forgetting
+
+        task_id = self.get(id).id
+        with self._workspace.writing() as store:
+            task_forgetting.forget(store, task_id)
+        forgetting.scrub(store)
+        contexts.drop_replays(self._workspace.repository)
+
+    def _take(self, task_id: str | None, by: str, session: str, lease: int) -> str:
+        """The one step that decides who gets a task. Return its id; empty if none is ready."""
+        if not self._workspace.reading():
+            return ""
+        with self._workspace.writing() as store:
+            task = self.get(task_id) if task_id else None
+            return claims.claim(self._leases(store), task, by=by, session=session, lease=lease)
+
+    def _reopen(self, store: Store, task_id: str, fields: dict[str, Any]) -> None:
+        _refuse_cycles(store, task_id, fields)
+        writing.change(store, task_id, "reopen", {**fields, "status": "open", "claim": None})
+
+    def _change(self, id: str, action: str, fields: dict[str, Any]) -> Task:
+        task_id = self.get(id).id
+        with self._workspace.writing() as store:
+            writing.change(store, reading.resolve(store, task_id), action, fields)
+            return self.get(task_id)
+
+    def _fields(
+        self, priority: int | None, after: Sequence[str], linked: Sequence[str], note: str
+    ) -> dict[str, Any]:
+        workspace = self._workspace
+        checks.within(priority, -2, 2, "priority")
+        fields: dict[str, Any] = {} if priority is None else {"priority": priority}
+        store = workspace.reading()
+        fields |= writing.links(AFTER, [reading.resolve(store, each) for each in _ids(after)])
+        fields |= writing.links(MEMORY, [workspace.locate(each)[1].id for each in _ids(linked)])
+        if note := workspace.clean(note, "note"):
+            fields |= writing.note(note, self._caller())
+        return fields
+
+    def _leases(self, store: Store) -> Leases:
+        return Leases(store, self._workspace.repository)
+
+    def _caller(self) -> str:
+        """An agent that runs the command line is "user" to the workspace."""
+        workspace = self._workspace
+        if workspace.actor != USER:
+            return workspace.actor
+        return caller.session(workspace.repository, guess=False) or USER
+
+
+def _refuse_cycles(store: Store, task_id: str, fields: dict[str, Any]) -> None:
+    for name, is_set in fields.items():
+        if is_set and name.startswith(AFTER):
+            graph.refuse_cycle(store, task_id, name.removeprefix(AFTER))
+
+
+def _ids(given: Sequence[str]) -> Sequence[str]:
+    ids = [given] if isinstance(given, str) else given
+    checks.within(len(ids), 0, _MOST_LINKS, "number of ids")
+    return ids
+
+
+def _among(prefixes: Sequence[str], ids: Sequence[str], relation: str) -> list[str]:
+    """Pick from a task's own links, since what a link points to may be gone or not here yet."""
+    picked = []
+    for prefix in _ids(prefixes):
+        found = [each for each in ids if prefix.strip() and each.startswith(prefix.strip().lower())]
+        if len(found) != 1:
+            raise InvalidInputError(
+                f"The task does not {relation} exactly one id that begins with {prefix[:40]!r}.",
+                remedy="`tideover task show ID` lists them.",
+            )
+        picked += found
+    return picked

@@ -1,0 +1,38 @@
+"""What was last seen of each branch that has memories of its own, for when the branch is gone."""
+
+from typing import NamedTuple
+
+from tideover.store.connection import Store
+
+SCHEMA = """
+CREATE TABLE branches (
+    name TEXT PRIMARY KEY, work TEXT NOT NULL, pushed INTEGER NOT NULL, gone_at REAL NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX memories_of_branch ON memories (branch, id)
+    WHERE scope = 'branch' AND status = 'active';
+"""
+
+#: The active memories that belong to a branch, as a condition that the index above serves.
+SCOPED = (
+    "n IN (SELECT n FROM memories INDEXED BY memories_of_branch"
+    " WHERE scope = 'branch' AND status = 'active')"
+)
+
+
+class Sighting(NamedTuple):
+    #: Its newest commit that was on no main branch; empty if it had none.
+    work: str = ""
+    pushed: bool = False
+    #: When it was first found missing.
+    gone_at: float = 0.0
+
+
+def load(store: Store) -> dict[str, Sighting]:
+    rows = store.rows("SELECT name, work, pushed, gone_at FROM branches")
+    return {name: Sighting(work, bool(pushed), gone_at) for name, work, pushed, gone_at in rows}
+
+
+def save(store: Store, sightings: dict[str, Sighting]) -> None:
+    store.run("DELETE FROM branches")
+    rows = [(name, *sighting) for name, sighting in sightings.items()]
+    store.run_many("INSERT INTO branches VALUES (?, ?, ?, ?)", rows)

@@ -1,0 +1,143 @@
+"""What is told of sessions: who is at work, where they clash, and what each did."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from tideover.base.memory import Memory
+from tideover.base.repository import Repository, find
+from tideover.store import activity, memories, sessions
+from tideover.store.connection import Store
+from tideover.tasks import clashes, edits, presence, reading
+from tideover.tasks.leases import Leases
+from tideover.tasks.presence import Presence
+from tideover.tasks.reading import Task
+
+Mask = Callable[[str], str]
+
+_FILES = 12
+_MOST_ROWS = 500
+
+
+class Session(NamedTuple):
+    """A snapshot of a session. Times are seconds since the epoch."""
+
+    #: The harness's own id.
+    id: str
+    harness: str
+    #: "working" in a turn, "waiting" for the person, or "ended" if it is no longer heard from.
+    state: str
+    #: The work tree that it was last in.
+    root: str
+    branch: str
+    started_at: float
+    active_at: float
+    goal: str
+    #: Where its work stood at the end of its last turn.
+    progress: str
+    #: A hand-over note, left on purpose for whoever comes next.
+    memo: str
+    todos: Sequence[str]
+    #: What it edited, then what it read, the latest first.
+    files: Sequence[str]
+    #: The tasks that it holds.
+    tasks: Sequence[Task]
+    #: When its context was compacted.
+    compactions: Sequence[float]
+
+
+class Injection(NamedTuple):
+    at: float
+    moment: str
+    tokens: int
+    memories: Sequence[Memory]
+
+
+class Clash(NamedTuple):
+    """Two live sessions edit one file, or have settled one subject in opposite ways."""
+
+    #: "file" or "decision".
+    kind: str
+    sessions: tuple[str, str]
+    path: str = ""
+    #: Each session's memory, in the order of `sessions`.
+    memories: Sequence[Memory] = ()
+
+
+class Reporter:
+    def __init__(self, store: Store | None, repository: Repository, mask: Mask) -> None:
+        self._store = store
+        self._repository = repository
+        self._mask = mask
+        self.live = {each.session: each for each in presence.live(repository)}
+
+    def session(self, session: str) -> Session:
+        """Join what hooks have just noted to what capture has stored, which is a turn behind."""
+        store, live = self._store, self.live.get(session)
+        stored = sessions.get(store, session) if store else None
+        known = stored or sessions.Session(session, "", "", "", float("inf"), 0.0, "", "", "")
+        files = sessions.files_in_hand(store, session, _FILES) if store else []
+        compacted = "SELECT at FROM activity WHERE session = ? AND +action = ? ORDER BY at"
+        report = Session(
+            session,
+            known.harness,
+            presence.ENDED,
+            known.root,
+            known.branch,
+            known.started_at,
+            known.active_at,
+            known.goal,
+            known.state,
+            known.memo,
+            todos=sessions.open_todos(store, session) if store else [],
+            files=files,
+            tasks=reading.held_by(Leases(store, self._repository), session) if store else [],
+            compactions=store.column(compacted, (session, activity.COMPACTED)) if store else [],
+        )
+        return self._as_of_now(report, live) if live else report
+
+    def clashes(self) -> list[Clash]:
+        store, found, everyone = self._store, [], list(self.live.values())
+        for position, one in enumerate(everyone[:-1]):
+            others = everyone[position + 1 :]
+            for other, key in clashes.shared_files(self._repository, one.session, others):
+                if path := clashes.path_for(store, one.root, one.session, key):
+                    found.append(Clash("file", (one.session, other.session), self._mask(path)))
+            for other, *pair in clashes.opposed(store, one.session, others) if store else ():
+                both = [m for each in pair if store and (m := memories.get(store, each))]
+                found.append(Clash("decision", (one.session, other.session), memories=both))
+        return found
+
+    def _as_of_now(self, report: Session, live: Presence) -> Session:
+        keys = edits.recent(self._repository, live.session)[:_FILES]
+        edited = [self._mask(path) for key in keys if (path := edits.find(live.root, key))]
+        is_there = os.path.isdir(live.root)
+        return report._replace(
+            harness=live.harness,
+            state=live.state,
+            root=live.root,
+            branch=self._mask(find(live.root).branch()) if is_there else report.branch,
+            started_at=min(report.started_at, live.began),
+            active_at=max(report.active_at, live.at),
+            files=list(dict.fromkeys([*edited, *report.files]))[:_FILES],
+        )
+
+
+def captured(store: Store, session: str) -> list[Memory]:
+    """Return what a session said or saved, whatever has become of it since, oldest first."""
+    said = "SELECT memory FROM sightings WHERE session = ?1"
+    saved = "SELECT entity_id FROM changes WHERE actor = ?1 AND action = 'add'"
+    condition = f"id IN ({said} UNION {saved}) ORDER BY said_at, n LIMIT ?2"
+    return memories.select(store, condition, (session, _MOST_ROWS))
+
+
+def injections(store: Store, session: str) -> list[Injection]:
+    """Return what hooks gave a session, oldest first. The rows of one hook share their time."""
+    sql = "SELECT at, subject, amount FROM activity WHERE session = ? AND +action = ?"
+    given = store.rows(f"{sql} ORDER BY at DESC LIMIT ?", (session, activity.INJECTED, _MOST_ROWS))
+    found = []
+    for at, moment, tokens in reversed(given):
+        rows = store.rows(f"{sql} AND at = ? ORDER BY n", (session, activity.RECALLED, at))
+        recalled = [m for _, memory_id, _ in rows if (m := memories.get(store, memory_id))]
+        found.append(Injection(at, moment, int(tokens), recalled))
+    return found
