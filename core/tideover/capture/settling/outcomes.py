@@ -1,0 +1,86 @@
+"""What can befall a memory when another is said. Each keeps the things around it in step."""
+
+from tideover.base.memory import Memory
+from tideover.capture.settling.candidates import predecessors
+from tideover.store import journal, memories, memory_writes
+from tideover.store.connection import Store
+
+
+def supersede(store: Store, old: Memory, by: Memory) -> Memory:
+    """Overturn a memory. A pin passes to its successor, since the subject still matters."""
+    with store.writing():
+        if old.pinned and by.speaker != "agent":
+            memory_writes.change(store, by, "pin", pinned=True)
+        _unflag(store, old)
+        _silence(store, old)
+        return memory_writes.supersede(store, old, by)
+
+
+def retire(store: Store, memory: Memory, action: str) -> Memory:
+    """Archive a memory that no longer holds, and has no successor."""
+    with store.writing():
+        _unflag(store, memory)
+        _silence(store, memory)
+        return memory_writes.change(store, memory, action, status="archived", conflict="")
+
+
+def absorb(store: Store, copy: Memory, into: Memory, action: str = "merge") -> None:
+    """Let one memory stand for another that says the same."""
+    _unflag(store, copy)
+    memory_writes.change(store, copy, action, status="superseded", successor=into.id, conflict="")
+
+
+def reinstate(store: Store, memory: Memory) -> Memory:
+    return memory_writes.change(store, memory, "reinstate", status="active", successor="")
+
+
+def take_back(store: Store, memory: Memory, action: str) -> list[Memory]:
+    """Retire a memory as if it had never been said, and return what holds again."""
+    retire(store, memory, action)
+    return [
+        reinstate(store, earlier)
+        for earlier in predecessors(store, memory)
+        if was_overturned(store, earlier)
+    ]
+
+
+def was_overturned(store: Store, memory: Memory) -> bool:
+    """Tell a superseded memory that was reversed from one that was merged into its successor."""
+    sql = "SELECT action FROM changes WHERE entity_id = ? AND fields ->> 'status' NOTNULL"
+    return bool(store.value(f"{sql} ORDER BY stamp DESC LIMIT 1", (memory.id,)) == "supersede")
+
+
+def flag(store: Store, one: Memory, other: Memory) -> None:
+    """Keep both, for review. The agent's word casts no doubt on the person's."""
+    for memory, partner in ((one, other), (other, one)):
+        if not memory.conflict and (memory.speaker == "agent" or partner.speaker != "agent"):
+            memory_writes.change(store, memory, "flag", conflict=partner.id)
+
+
+def _unflag(store: Store, memory: Memory) -> None:
+    for partner in memories.select(store, "conflict = ? AND conflict != ''", (memory.id,)):
+        memory_writes.change(store, partner, "unflag", conflict="")
+
+
+def _silence(store: Store, memory: Memory) -> None:
+    """Keep overturned words from coming back as a session's quotes, goal or state."""
+    sql = "SELECT session, turn FROM sightings WHERE memory = ?"
+    choice = memory.chosen.casefold()
+    for session, turn in store.rows(sql, (memory.id,)):
+        quotes = "SELECT turn, clause, text FROM quotes WHERE session = ? AND turn <= ?"
+        for n, clause, text in store.rows(quotes, (session, turn)):
+            if _says(text, memory) or (n == turn and choice and choice in text.casefold()):
+                drop_quote(store, session, n, clause)
+        for column in ("goal", "state"):
+            line = store.value(f"SELECT {column} FROM sessions WHERE id = ?", (session,))
+            if line and _says(line, memory):
+                store.run(f"UPDATE sessions SET {column} = '' WHERE id = ?", (session,))
+
+
+def drop_quote(store: Store, session: str, turn: int, clause: int) -> None:
+    sql = "DELETE FROM quotes WHERE session = ? AND turn = ? AND clause = ?"
+    store.run(sql, (session, turn, clause))
+
+
+def _says(line: str, memory: Memory) -> bool:
+    return journal.echoes(line, memory.text) or journal.echoes(memory.text, line)

@@ -1,0 +1,118 @@
+"""Taking things back: "forget that we use npm", "revert that", or a rewound turn."""
+
+from collections.abc import Sequence
+
+from tideover.base.findings import Retraction
+from tideover.base.memory import Memory
+from tideover.capture.settling import candidates, outcomes, sightings
+from tideover.capture.settling.sightings import RETIRING, Source
+from tideover.capture.settling.weighing import claim_of
+from tideover.extract.relate import subjects
+from tideover.extract.relate.claims import claim
+from tideover.store import connection, memories, memory_writes, opening
+from tideover.store.connection import Store
+
+#: A subject that fits more memories than this names none of them.
+_MOST_AT_ONCE = 3
+
+
+def retract(store: Store, source: Source, retraction: Retraction) -> None:
+    name = RETIRING + source.name(retraction.turn, retraction.clause)
+    if claim(retraction.subject).wording:
+        _forget(store, source, retraction, name)
+        _forget_everywhere(store, source, retraction, name)
+    elif not sightings.memory_at(store, name):
+        _revert(store, source, retraction.turn, name)
+
+
+def withdraw(store: Store, session: str, numbers: Sequence[int]) -> None:
+    """Undo what some turns had settled, the latest first."""
+    for n in sorted(numbers, reverse=True):
+        sql = "DELETE FROM sightings WHERE session = ? AND turn = ? RETURNING id, memory"
+        for name, memory_id in store.rows(sql, (session, n)):
+            memory = memories.get(store, memory_id)
+            if memory is None:
+                continue
+            if name.startswith(RETIRING):
+                _hold_again(store, memory)
+            elif name == memory.id or not memory.explicit:
+                _unsay(store, memory, session)
+
+
+def _unsay(store: Store, memory: Memory, session: str) -> None:
+    if memory.status != "active":
+        return
+    if not store.value("SELECT 1 FROM sightings WHERE memory = ?", (memory.id,)):
+        outcomes.take_back(store, memory, "withdraw")
+        memory_writes.sight(store, RETIRING + memory.id, session, memory.id, None, memory.said_at)
+    elif (successor := _overturned_on_return(store, memory)) is not None:
+        outcomes.supersede(store, memory, outcomes.reinstate(store, successor))
+
+
+def _overturned_on_return(store: Store, memory: Memory) -> Memory | None:
+    """Return what a memory overturned, if that was said after all that is left of the memory."""
+    last = store.value("SELECT max(at) FROM sightings WHERE memory = ?", (memory.id,))
+    overturned = candidates.predecessors(store, memory)
+    return next(
+        (m for m in overturned if m.said_at > last and outcomes.was_overturned(store, m)), None
+    )
+
+
+def _hold_again(store: Store, memory: Memory) -> None:
+    if memory.status == "archived":
+        outcomes.reinstate(store, memory)
+        sql = "SELECT entity_id FROM changes WHERE action = 'supersede' AND fields ->> 'successor' = ?"
+        for memory_id in store.column(sql, (memory.id,)):
+            if (earlier := memories.get(store, memory_id)) and earlier.status == "active":
+                outcomes.supersede(store, earlier, memory)
+
+
+def _revert(store: Store, source: Source, turn: int, name: str) -> None:
+    """Take back what was settled in the exchange before."""
+    asked = next((i for i in range(turn - 1, -1, -1) if source.turns[i].role == "user"), 0)
+    settled = source.settled_before(store, turn, reach=turn - asked)
+    # "Use Redis. No, scratch that." takes back its own first half.
+    for memory_id in settled.get(turn) or [each for ids in settled.values() for each in ids]:
+        memory = memories.get(store, memory_id)
+        if memory is None or memory.status != "active":
+            continue
+        # Something that was only said again there stood before, and still does.
+        if memory.said_at >= source.turns[asked].at or _came_back(
+            store, memory, source.turns[asked].at
+        ):
+            outcomes.take_back(store, memory, "revert")
+            source.sight(store, name + memory.id, memory.id, turn)
+            source.sight(store, name, memory.id, turn)
+
+
+def _came_back(store: Store, memory: Memory, at: float) -> bool:
+    sql = "SELECT max(at) FROM sightings WHERE memory = ? AND at < ?"
+    before = store.value(sql, (memory.id, at)) or memory.said_at
+    return any(each.said_at > before for each in candidates.predecessors(store, memory))
+
+
+def _forget(store: Store, source: Source, retraction: Retraction, name: str) -> None:
+    if sightings.memory_at(store, name):
+        return
+    at, subject = source.turns[retraction.turn].at, claim(retraction.subject)
+    fits = [
+        (subjects.fit(subject, claim_of(memory)), memory)
+        for memory in candidates.near(store, subject, words_too=retraction.subject)
+        if memory.status == "active"
+        and memory.confirmed_at <= at
+        and (memory.scope != "session" or memory.session == source.session)
+    ]
+    best = max((fit for fit, _ in fits), default=0)
+    meant = [memory for fit, memory in fits if fit == best and best]
+    for memory in meant if len(meant) <= _MOST_AT_ONCE else ():
+        outcomes.retire(store, memory, "retract")
+        source.sight(store, name + memory.id, memory.id, retraction.turn)
+        source.sight(store, name, memory.id, retraction.turn)
+
+
+def _forget_everywhere(store: Store, source: Source, retraction: Retraction, name: str) -> None:
+    folder = connection.user_folder()
+    if store.folder != folder and (reader := connection.open_for_reading(folder)):
+        reader.close()
+        with opening.open_for_writing(folder) as own, own.writing(source.session):
+            _forget(own, source, retraction, name)

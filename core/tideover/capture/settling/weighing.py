@@ -1,0 +1,122 @@
+"""Deciding how a new statement stands to the stored ones. Nothing here writes."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from tideover.base.memory import Memory
+from tideover.extract.relate import repeats
+from tideover.extract.relate.claims import Claim, claim
+from tideover.extract.relate.compare import Relation, Verdict, compare
+
+#: What a passing order is given when it has become a rule.
+RECURRING = "Asked in several sessions: "
+#: With this many rivals at once, they are entries of a list and not changes of mind.
+_A_SERIES = 3
+
+
+class Bearing(NamedTuple):
+    #: Memories of any status that say the same, the active ones first.
+    twins: list[Memory]
+    overturns: list[Memory]
+    #: What was said later, though read earlier, and reverses it.
+    overturned_by: Memory | None
+    unclear: list[Memory]
+    #: The verdict on each of `overturns`, by id.
+    verdicts: dict[str, Verdict]
+
+
+def claim_of(memory: Memory) -> Claim:
+    return claim(memory.text.removeprefix(RECURRING))
+
+
+def weigh(
+    new: Memory, stored: Sequence[Memory], *, adjacent: Collection[str] = (), cautious: bool = False
+) -> Bearing:
+    """`adjacent` has the ids of what was settled just before. `cautious` asks for plain words."""
+    twins, unclear, later = [], [], []
+    reversed_: list[tuple[Memory, Verdict]] = []
+    for old in stored:
+        if says_the_same(old, new, strictly=cautious or (old.explicit and new.explicit)):
+            twins.append(old)
+        elif old.status == "active" and old.confirmed_at <= new.said_at:
+            verdict = judge(old, new, adjacent=old.id in adjacent, cautious=cautious)
+            if verdict.relation == Relation.REVERSES:
+                reversed_.append((old, verdict))
+            elif verdict.relation == Relation.UNCLEAR:
+                unclear.append(old)
+        elif old.status in ("active", "superseded") and old.confirmed_at > new.said_at:
+            relation = judge(new, old, cautious=cautious).relation
+            if relation == Relation.REVERSES:
+                later.append(old)
+            elif relation == Relation.UNCLEAR and old.status == "active":
+                unclear.append(old)
+    overturns, doubted = _meant(reversed_, adjacent)
+    unclear = sorted(unclear, key=_newest_first) if len(unclear) < _A_SERIES else []
+    return Bearing(
+        sorted(twins, key=lambda m: (m.status != "active", _newest_first(m))),
+        overturns,
+        min(later, key=lambda m: m.confirmed_at, default=None),
+        doubted + unclear,
+        {old.id: verdict for old, verdict in reversed_},
+    )
+
+
+def says_the_same(old: Memory, new: Memory, *, strictly: bool = False) -> bool:
+    if (old.kind == "followup") != (new.kind == "followup") and old.text != new.text:
+        return False
+    one, other = claim_of(old), claim_of(new)
+    if strictly:
+        return repeats.same_words(one, other)
+    return repeats.same_claim(one, other)
+
+
+def judge(
+    earlier: Memory, later: Memory, *, adjacent: bool = False, cautious: bool = False
+) -> Verdict:
+    """Compare two memories, allowing for who said each, where it holds and what kind it is."""
+    if not _reaches(later, earlier) or (
+        later.source_file and later.source_file == earlier.source_file
+    ):
+        return Verdict(Relation.APART)
+    said = claim_of(later)
+    verdict = compare(claim_of(earlier), said, adjacent=adjacent)
+    if verdict.relation < Relation.UNCLEAR:
+        return verdict
+    turning = "turning" in said.marks or verdict.names_winner
+    if not (turning or "leaning" in said.marks):
+        together = earlier.session == later.session and earlier.said_at == later.said_at
+        if together or "followup" in (earlier.kind, later.kind):
+            return Verdict(Relation.APART)
+        if cautious:
+            return verdict._replace(relation=Relation.UNCLEAR)
+    if later.speaker == "agent" and (earlier.speaker != "agent" or earlier.pinned):
+        # Only a plain contradiction is worth the person's time.
+        plain = verdict.relation == Relation.REVERSES
+        return verdict._replace(relation=Relation.UNCLEAR if plain else Relation.APART)
+    return verdict
+
+
+def _reaches(later: Memory, earlier: Memory) -> bool:
+    """A statement overturns only what holds no more widely than it does."""
+    if earlier.scope == "session":
+        return later.session == earlier.session
+    if earlier.scope == "branch":
+        return later.scope != "session" and later.branch == earlier.branch
+    return later.scope not in ("session", "branch")
+
+
+def _meant(
+    reversed_: list[tuple[Memory, Verdict]], adjacent: Collection[str]
+) -> tuple[list[Memory], list[Memory]]:
+    """Of the memories that a statement could reverse, return those it does and those it may."""
+    sure = [old for old, verdict in reversed_ if verdict.exact or verdict.names_loser]
+    if sure or not reversed_:
+        return sure, []
+    closest = max(verdict.closeness for _, verdict in reversed_)
+    likely = [old for old, verdict in reversed_ if verdict.closeness == closest]
+    likely = [old for old in likely if old.id in adjacent] or likely
+    return (likely, []) if len(likely) == 1 else ([], sorted(likely, key=_newest_first))
+
+
+def _newest_first(memory: Memory) -> float:
+    return -memory.confirmed_at

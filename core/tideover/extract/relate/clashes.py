@@ -1,0 +1,210 @@
+"""The points on which two clauses cannot both hold, if they are about the same thing."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from tideover.extract.relate.claims import Claim, Clause, Term
+from tideover.extract.relate.vocabulary import job_words, vocabulary
+
+_ORDERING_LINKS = ("around", "than", "to", "from", "into")
+
+
+class Clash(NamedTuple):
+    kind: Literal["refusal", "option", "opposite", "value", "choice", "wording"]
+    why: str
+    #: The terms that differ.
+    keys: frozenset[str]
+    #: The two exclude each other even if the later one is not worded as a change of mind.
+    firm: bool
+    #: The later one names the loser beside a winner.
+    named: bool = False
+    #: Words for the job that the options compete for, and those that go without saying.
+    job: frozenset[str] = frozenset()
+    implied: frozenset[str] = frozenset()
+    #: What each side chose is the point at issue, and so no part of its subject.
+    among_choices: bool = False
+
+
+def between(old: Clause, new: Clause, earlier: Claim, later: Claim) -> Iterator[Clash]:
+    yield from _refusals(old, new)
+    if old.forbids or new.forbids:
+        if old.forbids and new.forbids:
+            yield from _values(old, new, refused=True)  # "no more than 80", "never above 100"
+        return
+    kept = {term.key for term in later.terms if not term.refused}
+    had = {term.key for term in earlier.terms if not term.refused}
+    dropped = [term for term in old.terms if term.key not in kept and not term.refused]
+    taken = [term for term in new.terms if term.key not in had and not term.refused]
+    found = [*_options(old, new, dropped, taken, later), *_values(old, new), *_order(old, new)]
+    yield from found or _choices(dropped, taken) or _wordings(old, new, dropped, taken)
+
+
+def jobs_of(keys: set[str]) -> tuple[frozenset[str], frozenset[str]]:
+    """Return the words for what some options can do, and for what they always do."""
+    job: frozenset[str] = frozenset()
+    implied: frozenset[str] = frozenset()
+    for key in keys:
+        if each := [job_words(found) for found in vocabulary().jobs.get(key, ())]:
+            job = job.union(*each)
+            implied |= frozenset.intersection(*each)
+    return job, implied
+
+
+def _refusals(old: Clause, new: Clause) -> Iterator[Clash]:
+    for against, other in ((new, old), (old, new)):
+        turned = against.refused & other.upheld
+        refused = [term for term in against.terms if term.key in against.refused]
+        nouns = {term.key for term in refused if term.part != "verbs"}
+        if not turned & nouns or (other.forbids and not _upholds_despite(other, turned)):
+            continue
+        verbs = {term.key for term in refused} - nouns
+        other_verbs = {term.key for term in other.terms if term.part == "verbs"}
+        targets = [term for term in other.terms if term.key in turned]
+        is_choice = any(term.chosen for term in targets)
+        if verbs and not verbs & other_verbs and (other_verbs or not is_choice):
+            continue  # "Write migrations in SQL", "never run migrations"
+        if not (is_choice or other.directs or against.keys >= other.keys - other_verbs):
+            continue  # what was learned about a thing outlasts its use
+        options = {term.key for term in targets if term.part in ("option", "value") and term.chosen}
+        missed = nouns - other.keys
+        if not options and len(missed) >= len(turned & nouns):
+            continue
+        replaced = not against.forbids
+        incidental = not is_choice and all(term.link not in ("", "is") for term in targets)
+        if incidental and not replaced and not all(term.link for term in refused):
+            continue  # "Use Jest for tests", "no tests"
+        winners = {t.key for t in against.terms if t.chosen and not t.refused}
+        if winners & other.upheld and not options and not is_choice:
+            continue
+        job, implied = jobs_of(turned | winners)
+        losers = frozenset(turned | {t.key for t in refused if t.part == "option" and options})
+        yield Clash(
+            "refusal",
+            "one turns down what the other upholds",
+            losers,
+            firm=True,
+            named=replaced and against is new,
+            job=job,
+            implied=implied,
+            among_choices=replaced,
+        )
+
+
+def _upholds_despite(clause: Clause, keys: set[str]) -> bool:
+    """Tell whether a prohibition demands these, as "never push without tests" does."""
+    first_refused = next(at for at, term in enumerate(clause.terms) if term.refused)
+    later = clause.terms[first_refused:]
+    return all(any(term.key == key and not term.link for term in later) for key in keys)
+
+
+def _options(
+    old: Clause, new: Clause, dropped: list[Term], taken: list[Term], later: Claim
+) -> Iterator[Clash]:
+    jobs = vocabulary().jobs
+    pairs = [
+        (one, other, job)
+        for one in dropped
+        for other in taken
+        if one.part == other.part == "option"
+        for job in jobs[one.key]
+        if other.key in job.options
+    ]
+    for one, other, job in pairs:
+        if not (_is_choice(one, old) and _is_choice(other, new)):
+            continue
+        rest = [(a, b) for a, b, _ in pairs if a.key != one.key and b.key != other.key]
+        if any(a.link == "for" or b.link == "for" or job.loose for a, b in rest):
+            continue  # "tabs for Go", "spaces for Python"
+        keys = frozenset((one.key, other.key))
+        why = f"{one.text} and {other.text} exclude each other"
+        if job.loose:
+            yield Clash("opposite", why, keys, firm=old.keys - keys == new.keys - keys)
+        else:
+            keys |= {term.key for term in (*old.terms, *new.terms) if term.part == "value"}
+            shared_jobs = [job_words(each) for each in jobs[one.key] if other.key in each.options]
+            words = frozenset().union(*shared_jobs)
+            single = len(jobs[one.key]) == 1 or len(jobs[other.key]) == 1
+            implied = (
+                words
+                if single and jobs_of({one.key})[1] and jobs_of({other.key})[1]
+                else frozenset()
+            )
+            yield Clash("option", why, keys, True, one.key in later.mentions, words, implied)
+
+
+def _is_choice(term: Term, clause: Clause) -> bool:
+    if term.chosen:
+        return True
+    others = any(each.chosen and not each.refused for each in clause.terms)
+    return not others and (
+        clause.directs or len(clause.terms) == 1 or clause.terms[-1].link == "for"
+    )
+
+
+def _values(old: Clause, new: Clause, *, refused: bool = False) -> Iterator[Clash]:
+    def own(clause: Clause, other: Clause) -> list[str]:
+        held = other.keys if refused else other.upheld
+        values = (t for t in clause.terms if t.part == "value" and (refused or not t.refused))
+        return [term.key for term in values if term.key not in held]
+
+    before, after = own(old, new), own(new, old)
+    units = [{key.partition(":")[0] for key in side} for side in (before, after)]
+    if before and after and (units[0] & units[1] or units[1] == {"#"}):
+        firm = min(len(before), len(after)) == 1
+        if not refused or units[0] != {"#"} or any(t.link for t in old.terms if t.key in before):
+            job, implied = jobs_of(old.upheld & new.upheld)
+            yield Clash("value", "the numbers differ", frozenset(), firm, job=job, implied=implied)
+
+
+def _order(old: Clause, new: Clause) -> Iterator[Clash]:
+    """Find "lint before tests" against "tests before lint"."""
+    if old.keys == new.keys:
+        for link in _ORDERING_LINKS:
+            one, other = ({t.key for t in each.terms if t.link == link} for each in (old, new))
+            if one and other and not one & other:
+                yield Clash("opposite", "the order differs", frozenset(), firm=True)
+
+
+def _choices(dropped: list[Term], taken: list[Term]) -> list[Clash]:
+    """Find two things put in the same place, where the lists do not know them for rivals."""
+    one, other = ([t for t in side if t.chosen and t.part != "value"] for side in (dropped, taken))
+    if not one or not other or any(term.part == "value" for term in taken[: taken.index(other[0])]):
+        return []
+    known = [[term.key for term in side if term.part == "option"] for side in (one, other)]
+    named = all(map(_is_a_name, (one, other)))
+    placed = all(side[0].link for side in (one, other))
+    job, implied = jobs_of({*known[0], *known[1]})
+    if all(known) and not jobs_of(set(known[0]))[0] & jobs_of(set(known[1]))[0]:
+        job = implied = frozenset()
+    keys = frozenset(term.key for term in (*one, *other))
+    firm = (named or (placed and one[0].link == other[0].link not in ("with", "by"))) and not all(
+        known
+    )
+    why = f"{one[0].text} and {other[0].text} are chosen for the same thing"
+    return [Clash("choice", why, keys, firm, job=job, implied=implied)]
+
+
+def _is_a_name(terms: list[Term]) -> bool:
+    if any(term.named or term.part == "option" for term in terms):
+        return True
+    return len(terms) == 1 and not terms[0].text.endswith(("s", "ing"))
+
+
+def _wordings(old: Clause, new: Clause, dropped: list[Term], taken: list[Term]) -> list[Clash]:
+    """Find clauses that open alike and end differently."""
+    shared = old.upheld & new.upheld
+    tails = []
+    for clause, own in ((old, dropped), (new, taken)):
+        first = next((at for at, term in enumerate(clause.terms) if term.key in shared), None)
+        if first is None:
+            return []
+        tail = [t for t in clause.terms[first:] if t in own and t.link != "for"]
+        if not tail:
+            return []
+        tails.append([term for term in tail if term.link == tail[-1].link])
+    keys = frozenset(term.key for tail in tails for term in tail)
+    firm = all(len(tail) == 1 and tail[0].named and tail[0].link == "is" for tail in tails)
+    kind: Literal["choice", "wording"] = (
+        "choice" if tails[0][0].link == tails[1][0].link == "is" else "wording"
+    )
+    return [Clash(kind, "the same subject is settled otherwise", keys, firm)]

@@ -1,0 +1,215 @@
+"""A statement's words, each with the part that it plays."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tideover.extract import lexicon
+from tideover.extract.relate.vocabulary import Entry, Vocabulary, stem, vocabulary
+
+#: No memory needs more to be told from another.
+_LONGEST = 600
+_WORD = re.compile(r"[.~/@-]{0,2}\w+(?:(?:://|[-'./:@]|,(?=\d{3}))\w+)*[/+#]{0,2}|[`,;:(!?%=.]| - ")
+_PLAIN = str.maketrans(
+    {
+        "’": "'",
+        "—": " - ",
+        "–": " - ",
+        ")": ",",
+        "，": ",",
+        "、": " ",
+        "。": ".",
+        "；": ";",
+        "：": ":",
+    }
+    | {"→": " to ", "！": "!", "（": "(", "）": ","}
+)
+_STOPS = frozenset(".!?;")
+_PAUSES = frozenset(",:(-")
+_BEFORE_A_NAME = frozenset(("pick", "prefer", "contrast", "replace"))
+_LINKS_BEFORE_A_NAME = frozenset(("to", "with", "from", "over", "on", "into", "off"))
+_BEFORE_A_VERB = frozenset(
+    ("let's", "lets", "we", "we'll", "we're", "we've", "i", "should", "must")
+)
+_AFTER_A_VERB = frozenset(("the", "a", "an", "our", "all", "it", "them", "everything"))
+_LOOKED_AT = (" $", " for", " in", " on", " by")
+_UNSPACED_FROM = "\u2e80"
+
+
+class Token(NamedTuple):
+    #: A section of the word lists; or "word", "action", "option", "value", "pause" or "end".
+    part: str
+    key: str
+    text: str
+    #: It is written as names are: in backticks, with a capital, or as a path.
+    named: bool = False
+
+
+class Reading(NamedTuple):
+    tokens: list[Token]
+    marks: frozenset[str]
+
+
+def read(text: str) -> Reading:
+    text = text[:_LONGEST].translate(_PLAIN)
+    words = vocabulary(lexicon.language_of(text, text.lower().split()).code)
+    written, in_code = _split(text, words)
+    lower = [word.lower() for word in written]
+    # "$" in a phrase is the end of a sentence, and "^" the start of a clause.
+    plain = ["$" if word in _STOPS else word for word in (*lower, ".")]
+    bases = [words.base(word) for word in plain]
+    tokens: list[Token] = []
+    at = 0
+    while at < len(written):
+        previous = tokens[-1] if tokens else Token("end", "", "")
+        word, length = lower[at], 1
+        named = at in in_code or _looks_named(written[at], previous.part in ("end", "pause"))
+        if word in _STOPS or word in _PAUSES:
+            tokens.append(Token("end" if word in _STOPS else "pause", word, word))
+        elif value := _value(words, plain, bases, at, previous):
+            token, length = value
+            tokens.append(token)
+        else:
+            entry, length = _entry(words, plain, bases, at, named or _expects_name(previous))
+            if entry and at in in_code and entry.part not in ("option", "same"):
+                entry, length = None, 1
+            elif entry and _is_plain_word(words, entry, plain, bases, at, previous):
+                entry, length = Entry("word" if entry.part != "reason" else "stop", stem(word)), 1
+            if entry is None:
+                key = word.removeprefix("./").rstrip("/") if "/" in word else words.key(word)
+                acts = not named and _is_a_verb(plain, at)
+                entry = Entry("action" if acts else "word", key or word)
+            part = "word" if entry.part == "same" else entry.part
+            tokens.append(Token(part, entry.key, " ".join(written[at : at + length]), named))
+        at += length
+    return Reading(tokens, _marks(words, plain, bases))
+
+
+def _split(text: str, words: Vocabulary) -> tuple[list[str], set[int]]:
+    """Return the words as written, and the places of those that are in backticks."""
+    found: list[str] = []
+    in_code, inside = set(), False
+    for word in _WORD.findall(text):
+        if word == "`":
+            inside = not inside
+        elif inside and len(word.strip()) == 1 and not word.isalnum():
+            continue
+        elif words.unspaced and not word.isascii():
+            found += _unspaced(word, words)
+        else:
+            if inside:
+                in_code.add(len(found))
+            found += _parted(word.strip(), words)
+    return found, in_code
+
+
+def _parted(word: str, words: Vocabulary) -> list[str]:
+    """Part "30s" and "4-space" into number and noun, and "rate-limit" into its words."""
+    lower = word.lower()
+    if word.isalpha() or lower in words.options or words.base(lower) in words.entries:
+        return [word]
+    noun = word.lstrip("0123456789.")
+    if word[0].isdigit() and noun.lower() in words.tables["units"]:
+        return [word[: -len(noun)], noun]
+    first, *rest = pieces = word.split("-")
+    if rest and all(map(str.isalpha, rest)) and words.base(lower) not in words.options:
+        known = any(p in words.options or words.base(p) in words.entries for p in lower.split("-"))
+        if first.isdigit() or first in words.tables["numbers"] or (first.isalpha() and known):
+            return pieces
+    return [word]
+
+
+def _unspaced(run: str, words: Vocabulary) -> Iterator[str]:
+    """Cut Chinese or Japanese into known phrases, Latin words and pairs of other characters."""
+    known = "|".join(words.unspaced)
+    for number, piece in enumerate(re.split(f"({known}|[ -~]+)", run)):
+        if number % 2:
+            yield piece
+        else:
+            for letters in re.findall("[^\u3040-\u309f]+", piece):
+                yield from (letters[at : at + 2] for at in range(max(1, len(letters) - 1)))
+
+
+def _looks_named(word: str, opens_clause: bool) -> bool:
+    if word.isalpha():
+        return not word[opens_clause:].islower() and len(word) > 1 and word < _UNSPACED_FROM
+    return "'" not in word
+
+
+def _is_plain_word(
+    words: Vocabulary, entry: Entry, plain: list[str], bases: list[str], at: int, previous: Token
+) -> bool:
+    """Tell whether a listed word does not play its usual part here."""
+    word = plain[at]
+    if entry.part == "verbs":  # "generated files"
+        following = words.entries.get(bases[at + 1])
+        is_noun = following.part in ("same", "hollow") if following else plain[at + 1].isalpha()
+        return word.endswith("ed") and is_noun
+    if entry.part == "refuse":  # "the proxy drops", "are dropped by"
+        return word == entry.key + "s" or (word.endswith("ed") and plain[at + 1] == "by")
+    # "going to keep"
+    return entry.part == "reason" and word == "to" and previous.part in ("stop", "direct", "pick")
+
+
+def _is_a_verb(plain: list[str], at: int) -> bool:
+    return plain[at + 1] in _AFTER_A_VERB or (at > 0 and plain[at - 1] in _BEFORE_A_VERB)
+
+
+def _expects_name(previous: Token) -> bool:
+    return previous.part in _BEFORE_A_NAME or previous.key in _LINKS_BEFORE_A_NAME
+
+
+def _entry(
+    words: Vocabulary, plain: list[str], bases: list[str], at: int, as_name: bool
+) -> tuple[Entry | None, int]:
+    for phrase, length in words.phrases(plain, bases, at):
+        option = words.options.get(phrase)
+        if option and option.part == "option":
+            return option, length
+        if option and phrase == plain[at] and (as_name or _is_turned_down(plain, at)):
+            following = words.entries.get(bases[at + 1])
+            ends = not plain[at + 1][0].isalpha() or plain[at + 1] in ("instead", "now", "anymore")
+            if ends or (following and following.part not in ("stop", "same", "verbs", "comment")):
+                return Entry("option", option.key), length
+        if entry := words.entries.get(phrase):
+            # A link or a full stop after "off" only tells its sense, and is a token of its own.
+            return entry, length - (entry.part == "refused" and phrase.endswith(_LOOKED_AT))
+    return None, 1
+
+
+def _is_turned_down(plain: list[str], at: int) -> bool:
+    return at > 0 and plain[at - 1] in ("not", "drop", "dropping", "ditch", "is", "and")
+
+
+def _value(
+    words: Vocabulary, plain: list[str], bases: list[str], at: int, previous: Token
+) -> tuple[Token, int] | None:
+    """Read a number with its unit. Its key is "#unit:amount"."""
+    word, units = plain[at], words.tables["units"]
+    unit = units.get(plain[at + 1]) or units.get(plain[at + 1].removesuffix("s"))
+    digits = words.tables["numbers"].get(word) or word.removeprefix("v").replace(",", "")
+    if word in ("one", "a", "an"):
+        counted = words.entries.get(bases[at + 1])
+        counts = word == "one" and counted is not None and counted.part == "same"
+        digits = "1" if counts or (unit and plain[at + 1] != "second") else ""
+    if not (digits[:1].isdigit() and digits.replace(".", "").replace(":", "").isdecimal()):
+        return None
+    if not unit and words.base(previous.text.lower()) in words.tables["label"]:
+        return Token("word", digits, word, True), 1
+    if unit and digits.count(".") < 2 and ":" not in digits:
+        factor, _, name = unit.partition(" ")
+        return Token("value", f"#{name}:{float(digits) * float(factor):.12g}", word), 2
+    return Token("value", f"#:{digits}", word), 1
+
+
+def _marks(words: Vocabulary, plain: list[str], bases: list[str]) -> frozenset[str]:
+    found: list[str] = []
+    opening = True
+    for at, word in enumerate(plain):
+        for phrase, _ in words.phrases(plain, bases, at):
+            found += words.marks.get(phrase, ())
+        if opening:
+            for length in (1, 2):
+                found += words.marks.get(" ".join(("^", *plain[at : at + length])), ())
+        opening = word == "$" or word in _PAUSES
+    return frozenset(found)

@@ -1,0 +1,169 @@
+"""The word lists, as a table from each phrase to the part that it plays."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+_ENDINGS = (
+    *(("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("'s", "")),
+    *(("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", "")),
+)
+_SUFFIXES = (
+    *("ations", "ation", "ments", "ment", "ating", "ated", "ates", "ate", "ions", "ion"),
+    *("ings", "ing", "ies", "ied", "ers", "er", "ed", "es", "ly", "s", "e", "y"),
+)
+#: Other languages inflect too richly for a list of endings, so their words are cut short.
+_FOREIGN_STEM = 5
+_LONGEST_PHRASE = 4
+
+
+class Entry(NamedTuple):
+    #: The name of its section; or "option", or "name" for an option that is an everyday word too.
+    part: str
+    #: What it stands for: the first of its spellings or synonyms.
+    key: str
+
+
+class Job(NamedTuple):
+    """A set of options that compete."""
+
+    words: tuple[str, ...]
+    options: frozenset[str]
+    #: Its options are everyday words.
+    loose: bool
+
+
+class Vocabulary:
+    def __init__(self, code: str) -> None:
+        self.code = code
+        self.entries: dict[str, Entry] = {}
+        self.options: dict[str, Entry] = {}
+        self.marks: dict[str, list[str]] = {}
+        self.jobs: dict[str, list[Job]] = {}
+        self.spellings: dict[str, list[str]] = {}
+        self.apart: list[list[str]] = []
+        self.tables: dict[str, dict[str, str]] = {"label": {}, "numbers": {}, "units": {}}
+        self.prefixes: list[str] = []
+        #: Phrases of a language that is written without spaces, longest first.
+        self.unspaced: list[str] = []
+        self._read_options()
+        for each in dict.fromkeys(("en", code)):
+            self._read_words(each)
+        phrases = [*self.entries, *self.options, *self.marks]
+        self._known = set(" ".join(phrases).split()).union(*self.tables.values())
+        self._openers = {phrase.partition(" ")[0] for phrase in phrases if " " in phrase}
+        if code in ("zh", "ja"):
+            self.unspaced = sorted({p for p in phrases if not p.isascii()}, key=len, reverse=True)
+        self.base = lru_cache(maxsize=20_000)(self._base)
+
+    def phrases(self, words: Sequence[str], bases: Sequence[str], at: int) -> list[tuple[str, int]]:
+        """Return what to look up at a place, with its length in words, longest first."""
+        found = []
+        if words[at] in self._openers or bases[at] in self._openers:
+            for end in range(min(len(words), at + _LONGEST_PHRASE), at + 1, -1):
+                found.append((" ".join(words[at:end]), end - at))
+                found.append((" ".join((bases[at], *words[at + 1 : end])), end - at))
+                found.append((" ".join((*words[at : end - 1], _root(words[end - 1]))), end - at))
+        return [*found, (words[at], 1), (bases[at], 1)]
+
+    def key(self, word: str) -> str:
+        """Return what a word comes to, so that its inflections and synonyms compare equal."""
+        entry = self.options.get(word) or self.entries.get(self.base(word))
+        if entry and entry.part in ("option", "same", "verbs"):
+            return entry.key
+        return stem(word) if self.code == "en" or not word.isalpha() else stem(word)[:_FOREIGN_STEM]
+
+    def _base(self, word: str) -> str:
+        if word in self.entries or word in self.options:
+            return word
+        for ending, restored in _ENDINGS:
+            if word.endswith(ending) and len(word) > len(ending) + 1:
+                root = word[: -len(ending)] + restored
+                if root in self._known and (len(root) > 2 or ending in ("s", "ing")):
+                    return root
+                if len(root) > 3 and root[-1] == root[-2] and root[:-1] in self._known:
+                    return root[:-1]
+        return next((f"{start}*" for start in self.prefixes if word.startswith(start)), word)
+
+    def _read_options(self) -> None:
+        for line in _lines("options"):
+            words, _, names = line.partition(": ")
+            keys = []
+            for name in names.split(", "):
+                spellings = name.split("|")
+                key = spellings[0].rstrip("?")
+                keys.append(key)
+                self.spellings.setdefault(key, [each.rstrip("?") for each in spellings])
+                for each in spellings:
+                    self.options[each.rstrip("?")] = Entry("name" if "?" in each else "option", key)
+            job = Job(tuple(words.strip("~").split()), frozenset(keys), words == "~")
+            for key in keys:
+                self.jobs.setdefault(key, []).append(job)
+
+    def _read_words(self, code: str) -> None:
+        section = ""
+        for line in _lines(code):
+            if line.startswith("["):
+                section = line.strip("[]")
+                continue
+            phrases = line.split("|")
+            if code != "en":
+                self.prefixes += [w[:-1] for p in phrases for w in p.split() if w.endswith("*")]
+            if section == "apart":
+                self.apart.append(phrases)
+            elif section in ("same", "verbs"):
+                entry = Entry(section, stem(phrases[0]))
+                self.entries.update(dict.fromkeys(phrases, entry))
+                self.spellings[entry.key] = self.spellings.get(entry.key, []) + phrases
+            elif section.startswith("mark."):
+                for phrase in phrases:
+                    self.marks.setdefault(phrase, []).append(section[5:])
+            else:
+                for phrase, _, meaning in (each.rpartition("=") for each in phrases):
+                    phrase = phrase or meaning or "="
+                    if section in self.tables:
+                        self.tables[section][phrase] = meaning
+                    else:
+                        self.entries[phrase] = Entry(section, meaning)
+
+
+@cache
+def vocabulary(code: str = "en") -> Vocabulary:
+    return Vocabulary(code)
+
+
+@cache
+def areas() -> dict[str, frozenset[int]]:
+    """For each word that names a part of a project, the lists of such parts that it is in."""
+    words = vocabulary()
+    found: dict[str, frozenset[int]] = {}
+    for number, names in enumerate(words.apart):
+        for key in map(words.key, names):
+            found[key] = found.get(key, frozenset()) | {number}
+    return found
+
+
+@cache
+def job_words(job: Job) -> frozenset[str]:
+    return frozenset(map(vocabulary().key, job.words))
+
+
+def stem(word: str) -> str:
+    if not word.isalpha():
+        return word.removesuffix("'s")
+    for suffix in _SUFFIXES:
+        if word.endswith(suffix) and len(word) - len(suffix) >= 3 and not word.endswith("ss"):
+            word = word[: -len(suffix)]
+            break
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+
+
+def _root(word: str) -> str:
+    return word[:-1] if word.endswith(("s", "ed")) else word
+
+
+def _lines(name: str) -> Iterator[str]:
+    path = os.path.join(os.path.dirname(__file__), "words", f"{name}.txt")
+    with open(path, encoding="utf-8") as file:
+        return (line for line in file.read().splitlines() if line and line[0] != "#")

@@ -1,0 +1,1 @@
+"""Keeping memories true as the code and its branches change."""
