@@ -18,6 +18,9 @@ _REDIRECTING = (
     *("PYTHONHOME", "PYTHONPATH", "VIRTUAL_ENV"),
     *("PIP_PREFIX", "PIP_PYTHON", "PIP_ROOT", "PIP_TARGET", "UV_SYSTEM_PYTHON"),
 )
+# Compiles only the modules in use. Left for later, that would eat into a hook's deadline.
+_WARM_UP = "import apsw, mcp.server, presidio_analyzer, pydantic, rapidfuzz"
+_UNUSABLE = "Run this again with another supported Python, after deleting the `env` folder."
 _NETWORK = "Check your connection, or your pip or uv index settings, then run this again."
 
 
@@ -44,7 +47,7 @@ def build(source: Path) -> None:
     else:
         if not any(Path(python()).parent.glob("pip*")):  # uv made it, and has since gone
             _run("Adding pip", [python(), "-I", "-m", "ensurepip"], _NETWORK)
-        pip = [python(), "-I", "-m", "pip", "install", "--disable-pip-version-check", "--no-user"]
+        pip = [python(), "-I", "-m", "pip", "install", "--no-user", "--no-compile"]
     lock = source / "requirements" / "runtime.txt"
     shipped = [p for top in ("core", "hooks", "plugins") for p in (source / top).rglob("*")]
     # Relative paths, because uv splits some of its arguments at spaces.
@@ -57,6 +60,8 @@ def build(source: Path) -> None:
         if files.read_if_present(stamp) != wanted:
             files.remove_if_present(stamp)
             _run(f"Installing {name}", [*pip, "--no-deps", *arguments], _NETWORK, source)
+            if name == "libraries":
+                _run("Preparing them", [python(), "-I", "-c", _WARM_UP], _UNUSABLE)
             files.write_atomically(stamp, wanted)
 
 
