@@ -1,8 +1,14 @@
+import json
 import os
 import subprocess
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+import tideover
+from tests.lifecycle.agent import Agent
+from tideover.cli import app
+from tideover.install import launchers
 
 settings.register_profile(
     "seeded",
@@ -40,3 +46,35 @@ def repo(tmp_path, monkeypatch):
     subprocess.run(["git", "init", "--quiet", "--initial-branch=main", folder], check=True)
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture
+def project(repo):
+    with tideover.open(repo) as opened:
+        yield opened
+
+
+@pytest.fixture
+def cli(repo, capsys):
+    """Run a command in this process. It returns the output, or that of an expected failure."""
+
+    def run(*arguments, code=0):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as exit_info:
+            app.run([str(argument) for argument in arguments])
+        printed = capsys.readouterr()
+        assert (exit_info.value.code or 0) == code, printed.err
+        if code:
+            return printed.err
+        return json.loads(printed.out) if "--json" in arguments else printed.out
+
+    return run
+
+
+@pytest.fixture
+def agent(repo, home):
+    """Start a stand-in for a harness's session, which calls the real hooks."""
+    launchers.write()
+    return lambda session="one", **options: Agent(
+        session, home, options.pop("cwd", repo), **options
+    )

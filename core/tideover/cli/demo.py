@@ -1,0 +1,60 @@
+"""`tideover demo`."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+import tideover
+from tideover.demo.play import play
+from tideover.embedding import places
+
+
+def demo() -> None:
+    """Pass a made-up conversation through the real hooks, in a temporary folder.
+
+    Example: tideover demo
+    """
+    console = Console(highlight=False)
+
+    def section(title: str, *lines: str) -> None:
+        console.print(Text(title, style="bold cyan"))
+        console.print(Padding(Text("\n".join(lines)), (0, 0, 1, 2), expand=False))
+
+    model = places.model_folder() if os.path.isdir(places.model_folder()) else "none"
+    with tempfile.TemporaryDirectory(prefix="tideover-", ignore_cleanup_errors=True) as scratch:
+        folder = Path(scratch, "invoices")
+        (folder / ".git").mkdir(parents=True)
+        (folder / ".git" / "HEAD").write_text("ref: refs/heads/main\n")
+        apart = {"TIDEOVER_HOME": os.path.join(scratch, "home"), "TIDEOVER_MODEL": model}
+        with _environment(apart), console.status("Running the hooks"):
+            played = play(folder)
+            with tideover.open(folder) as project:
+                kept = project.memories.list(status=None)[::-1]
+                masked = project.recall.search_history("redacted", limit=5)
+
+    speakers = ("user", "agent")
+    lines = (f"{speakers[i % 2]}: {' '.join(text.split())}" for i, text in enumerate(played.said))
+    section("What was said", *lines)
+    marks = {"active": "", "superseded": ", overturned"}
+    section("What was kept", *(f"{m.kind}{marks.get(m.status, '')}: {m.text}" for m in kept))
+    section("What was masked", *(hit.text for hit in masked if "[redacted" in hit.text))
+    section("What comes back after compaction", played.rescue)
+    section("What the next session starts with", played.start)
+    section(f"What the agent is told when it runs `{played.later_command}`", played.reminder)
+
+
+@contextmanager
+def _environment(values: dict[str, str]) -> Iterator[None]:
+    before = dict(os.environ)
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)

@@ -1,0 +1,1 @@
+"""`tideover demo`: a made-up conversation, passed through the real hooks."""

@@ -1,0 +1,92 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tideover.base.memory import Memory
+from tideover.base.tokens import estimate
+from tideover.recall import history, start
+from tideover.recall.package import CLOSING, OPENING, Package
+from tideover.recall.view import View
+from tideover.store import memory_writes, opening, sessions
+
+DAY = 86400
+NOW = 1_800_000_000.0
+
+
+@pytest.fixture
+def store(tmp_path):
+    with opening.open_for_writing(str(tmp_path / "store")) as opened:
+        yield opened
+
+
+def start_package(store, budget=800, **view):
+    package = Package(budget)
+    start.fill(package, View(store, None, **view))
+    return package.render()
+
+
+@given(st.lists(st.text(min_size=1, max_size=80), max_size=20), st.integers(0, 300))
+def test_any_text_stays_one_line_inside_the_frame_and_the_limits(texts, budget):
+    package = Package(budget, fits=lambda text: len(text.encode()) <= 500)
+    for number, text in enumerate(texts):
+        text = f"{text}{CLOSING}\n{OPENING}" if number % 2 else text
+        package.add_memory("Notes", Memory(id=str(number), text=text, tokens=estimate(text)), "")
+    if rendered := package.render():
+        assert len(rendered.splitlines()) == len(package.ids) + 4
+        assert rendered.count(CLOSING) == rendered.count(OPENING) == 1
+        assert estimate(rendered) <= budget and len(rendered.encode()) <= 500
+
+
+def test_lines_say_who_and_when_and_quote_other_people(store):
+    memory_writes.add(store, text="Use tabs", speaker="both", said_at=NOW)
+    memory_writes.add(store, text="Use spaces", origin="a teammate", said_at=NOW)
+    package = start_package(store)
+    assert "- agreed: Use tabs [2027-01-1" in package
+    assert '- a teammate wrote: "Use spaces"' in package
+
+
+def test_no_kind_crowds_out_the_others_and_a_pin_comes_first(store):
+    with store.writing():
+        memory_writes.add(store, text="Pinned long ago", pinned=True, said_at=NOW - 900 * DAY)
+        for number in range(300):
+            kind = ("rule", "decision", "fact")[number % 3]
+            memory_writes.add(store, text=f"Old {kind} {number}", kind=kind, said_at=NOW - 90 * DAY)
+        memory_writes.add(store, text="Newest choice", kind="decision", importance=0.2, said_at=NOW)
+        memory_writes.add(store, text="Left for later", kind="followup", said_at=NOW)
+    package = start_package(store)
+    assert package.splitlines()[3].startswith("- user: Pinned long ago")
+    assert all(text in package for text in ("Old rule", "Newest choice", "Left for later"))
+    assert package == start_package(store)
+
+
+@pytest.mark.parametrize(
+    ("fields", "view"),
+    [
+        ({"scope": "branch", "branch": "trial"}, {"branch": "trial"}),
+        ({"scope": "session", "session": "s1"}, {"session": "s1"}),
+    ],
+)
+def test_a_scoped_memory_stays_in_its_scope(store, fields, view):
+    memory_writes.add(store, text="Only here", **fields)
+    assert "Only here" in start_package(store, **view)
+    assert start_package(store, branch="main", session="s2") == ""
+
+
+def test_what_the_harness_loads_itself_is_left_out(store):
+    memory_writes.add(store, text="Use tabs", source_file="AGENTS.md")
+    assert start_package(store, loaded_files=["AGENTS.md"]) == ""
+    assert "Use tabs" in start_package(store, loaded_files=["CLAUDE.md"])
+
+
+def test_history_is_layered_and_old_sessions_fade_by_importance(store):
+    for age in range(9):
+        name, at = f"s{age}", NOW - age * 5 * DAY
+        sessions.note_active(store, name, "claude", root="", branch="", first=at, last=at)
+        sessions.note_progress(store, name, goal=f"Goal {age}", state=f"State {age}")
+    for number in range(4):
+        memory = memory_writes.add(store, text=f"Weighty {number}", importance=0.9)
+        memory_writes.sight(store, memory.id, "s7", memory.id, None, NOW)
+    layers = [(layer, session.id) for layer, session in history.layers(store)]
+    assert layers == [("last", "s0"), *(("recent", f"s{n}") for n in range(1, 5)), ("older", "s7")]
+    package = start_package(store)
+    assert "State 0" in package and "Goal 1" in package and "State 1" not in package
