@@ -119,9 +119,7 @@ def cold_start() -> None:
 
 
 def growth(masker: Masker) -> None:
-    print(
-        f"\n{'Hostile text':20}{'s for 200,000 characters':27}x the time for a quarter (4 is linear)"
-    )
+    print(f"\n{'Hostile text':20}{'s for 200,000 characters':27}x a quarter's time (4 is linear)")
     for name, unit in hostile.UNITS.items():
         seconds = []
         for size in (50_000, 200_000):

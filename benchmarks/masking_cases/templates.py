@@ -25,7 +25,7 @@ ALPHABETS = {
 }
 NOUNS = """dragon monkey sunshine falcon pepperoni tiger maple harbor biscuit walrus copper violet
     thunder pickle galaxy mango phoenix liverpool snoopy cactus trombone penguin marble autumn
-    chelsea voyager pumpkin saturn badger lantern otter quartz meadow anchor velvet ginger""".split()  # noqa: SIM905
+    chelsea voyager pumpkin saturn badger lantern otter quartz meadow anchor velvet ginger"""
 COMMON = "hunter2 letmein qwerty123 admin123 P@ssw0rd trustno1 iloveyou Passw0rd! s3cr3t abc12345"
 
 
@@ -38,7 +38,7 @@ class Case(NamedTuple):
 
 
 def _human(rng: random.Random) -> str:
-    word, other = rng.sample(NOUNS, 2)
+    word, other = rng.sample(NOUNS.split(), 2)
     return rng.choice(
         [
             f"{word}{rng.randint(1, 999)}",
@@ -61,10 +61,10 @@ def _key(rng: random.Random) -> str:
 
 
 MAKERS: dict[str, Callable[[random.Random], str]] = {
-    "word": lambda rng: rng.choice(NOUNS),
-    "phrase": lambda rng: " ".join(rng.sample(NOUNS, 4)),
-    "dashed": lambda rng: "-".join(rng.sample(NOUNS, rng.randint(3, 4))),
-    "seed": lambda rng: " ".join(rng.sample(NOUNS, 12)),
+    "word": lambda rng: rng.choice(NOUNS.split()),
+    "phrase": lambda rng: " ".join(rng.sample(NOUNS.split(), 4)),
+    "dashed": lambda rng: "-".join(rng.sample(NOUNS.split(), rng.randint(3, 4))),
+    "seed": lambda rng: " ".join(rng.sample(NOUNS.split(), 12)),
     "human": _human,
     "pw": lambda rng: (
         _human(rng)

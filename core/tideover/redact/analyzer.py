@@ -73,7 +73,7 @@ class _RuleRecognizer(LocalRecognizer):
             return len(value) if confirmer.validate_result(value) else 0
         if kind == "iban":
             value = value.upper()
-        results = confirmer.analyze(value, confirmer.supported_entities)
+        results = confirmer.analyze(value, confirmer.supported_entities, None)  # type: ignore[arg-type]
         return max((result.end for result in results), default=0)
 
 

@@ -96,5 +96,5 @@ def is_allowed(allow: Sequence[str], value: str) -> bool:
 def _too_slow(what: str) -> SetupError:
     return SetupError(
         f"{what} took too long, so the text was not stored.",
-        remedy="Simplify or remove it in your settings. Nested repeats like (a+)+ are the usual cause.",
+        remedy="Simplify or remove it in your settings. Look for nested repeats like (a+)+.",
     )

@@ -15,7 +15,7 @@ FAVOURITES = words.vocabulary(
 )
 _FAVOURITE_NUMBER = Pattern(r"[A-Za-z][!@#$]?(?:123\d*|321|007|(?:19|20)\d\d)[!@#$*?]*$")
 _LEET = Pattern(r"[a-z][013457@$]{1,2}[a-z]")
-_VERSIONED = Pattern(r"\d\.\d|@(?:\d\d?$|v\d|latest|next|main|[\w-]+\.\w)|\*\*|%[\dA-F]{2}.*%")
+_VERSIONED = Pattern(r"\d\.\d|@(?:\d\d?$|v\d|latest|next|main|[\w-]+\.\w)|\*\*|&#|%[\dA-F]{2}.*%")
 _NUMBERED_ITEMS = words.vocabulary("issue pr bug ticket finding step item task error test build")
 _common: set[str] = set()
 
@@ -51,13 +51,15 @@ def likeness(value: str) -> int:
     loud = any(mark in value.lstrip("@#$*&") for mark in "!@#$%^&*")
     if not shapes.has_digit(value):
         return LIKELY if loud and (leet or odd) else UNLIKELY
-    if value.islower() and value.partition("#")[2].isdigit():  # or else a repository's issue
-        return LIKELY if rare else UNLIKELY
-    favourite = _FAVOURITE_NUMBER().search(value)
     titled = value[0].isupper() and letters[0] not in _NUMBERED_ITEMS
+    name, _, number = value.partition("#")
+    if number.isdigit() and not shapes.has_digit(name):  # or else an issue, or a chat handle
+        return LIKELY if rare or titled else UNLIKELY
+    favourite = _FAVOURITE_NUMBER().search(value)
     if loud and (rare or odd or leet or favourite or titled):
         return UNMISTAKABLE
     counted = len(letters) == 1 and len(letters[0]) > 5 and value[-3:].isdigit()
-    if rare or favourite or (value.isalnum() and (odd or leet or counted)):
+    counted |= titled and len(letters) == 1 and len(letters[0]) > 4 and value[-4:].isdigit()
+    if rare or favourite or (counted and titled) or (value.isalnum() and (odd or leet or counted)):
         return LIKELY
     return UNLIKELY

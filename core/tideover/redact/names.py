@@ -52,7 +52,7 @@ _SECRET_KEY = vocabulary(
 )
 _PLAIN_KEY = vocabulary(
     """public pub publishable site cache idempotency partition sort foreign row object s dedupe
-    dedup lock translation i host gpg map query issue project"""
+    dedup lock recv translation i host gpg map query issue project"""
 )
 _PLAIN_TOKEN = vocabulary(
     """page next continuation cursor sync cancel cancellation max eos bos pad unk sep cls mask stop

@@ -21,7 +21,8 @@ _FILLERS = vocabulary(
 _STEP = Pattern(r"[ \t\xa0,(]*+(?:[:：=](?:\s{0,9}```\w*)?\s{0,9}+|[^\x00-\u052f€“‘„「『]{1,30}+)?")
 _PARTICLES = tuple("是为為成はをに는은：")
 _ENDS_CLAUSE = Pattern(
-    r"[.,;!?)]*[ \t\r]*(?:\n|$)|[.,;!)] | (?:and|but|so|if|for|on|now|btw|until|y|und|et|e|[-—(])(?!\w)"
+    r"[.,;!?)]*[ \t\r]*(?:\n|$)|[.,;!)] |"
+    r" (?:and|but|so|if|for|on|now|btw|until|y|und|et|e|[-—(])(?!\w)"
 )
 _REACH = 14
 

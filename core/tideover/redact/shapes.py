@@ -1,4 +1,4 @@
-"""What a value looks like by itself: random, a stand-in, code, or a password that a person chose."""
+"""What a value looks like by itself: random, a stand-in, code or a chosen password."""
 
 from __future__ import annotations
 
@@ -22,14 +22,15 @@ _FOLLOWERS = {
 _WORD = Pattern(r"[A-Z]?[a-zß-ÿ]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+")
 _TEMPLATE = Pattern(
     r"\$[{(]|[#%]?\{[{%]|<%|\$env:|(?:\$[A-Z_][A-Z\d_]*|\$[a-zA-Z_]+|\$\d|[#%]?\{[\w.:\[\]'\"()]*\}|"
-    r"%\w+%|%\(\w+\)s|%[sdvq]|<[^<>]*>|\[[a-zA-Z _-]*\]|__\w+__|@\w+@|[:@][a-z_]+)[!.,;]?$|<[a-zA-Z_-]+$"
+    r"%\w+%|%\(\w+\)s|%[sdvq]|<[^<>]*>|\[[a-zA-Z _-]*\]|__\w+__|"
+    r"@\w+@|[:@][a-z_]+)[!.,;]?$|<[a-zA-Z_-]+$"
 )
 _CODE = Pattern(
     r"[$@&*!(]{0,2}([A-Za-z_]\w*+(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*+)*+)([!?]?[(\[<{]|[!?]?$)"
 )
 _EXTENSIONS = words.vocabulary(
-    """js jsx ts tsx py rb go rs java kt php c cs h sh md txt json yml yaml toml ini env conf cfg xml
-    html css vue sql pem key crt pub p12 jks kdbx log png pdf zip gz com org net io"""
+    """js jsx ts tsx py rb go rs java kt php c cs h sh md txt json yml yaml toml ini env conf cfg
+    xml html css vue sql pem key crt pub p12 jks kdbx log png pdf zip gz com org net io"""
 )
 _MEASURE = Pattern(
     r"[~<>≥≤v#]?=?\d+(?:[.:/–-]\d+)+\w{0,3}|[~<>≥≤]?=?\d+\+?-?(?:[a-z]{1,2}|bits?|bytes?|char\w*|"

@@ -121,7 +121,8 @@ RULES = (
     ),
     Rule(
         "piped password",
-        r"\| ?(?:sudo -s|(?:sudo )?chpasswd|[^|\n]{0,120}?(?:-stdin|--with-token|secret (?:set|put|create)))",
+        r"\| ?(?:sudo -s|(?:sudo )?chpasswd|"
+        r"[^|\n]{0,120}?(?:-stdin|--with-token|secret (?:set|put|create)))",
         _read_piped,
         cues=[
             "sudo -s",
@@ -150,7 +151,8 @@ RULES = (
     ),
     Rule(
         "user and password as arguments",
-        r"(?:auth ?= ?|auth|login|credentials?|authenticat\w{1,3}|signin\w{0,24}|getconnection)[(\[]"
+        r"(?:auth ?= ?|auth|login|credentials?|authenticat\w{1,3}|signin\w{0,24}|"
+        r"getconnection)[(\[]"
         r"(?:[^\s,()]{1,120}, ?)??[\"'][^\s\"']{1,80}[\"'], ?(?=[\"'][^\n]{1,100}?[\"'] ?[)\]])|"
         r"(?:bcrypt\.hash\w{0,4}|hashpw|(?:hash|make)_?password|password_hash)\((?=b?[\"'])|"
         r"password[^\n()]{0,20}\)\.(?:type|fill|send_?keys)\((?=[\"'])",

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from tideover.redact import shapes, words
-from tideover.redact.likeness import FAVOURITES, LIKELY, UNLIKELY, likeness
+from tideover.redact.likeness import FAVOURITES, LIKELY, UNLIKELY, is_common, likeness
 from tideover.redact.rule import Pattern, Rule, Span, before, fold
 
 _PASSWORD = Pattern(
@@ -16,7 +16,7 @@ _PASSWORD = Pattern(
 _LOGIN_STEMS = words.vocabulary(
     """login logon logged logging sign auth user admin root connect wifi wi-fi ssid account ssh sudo
     unlock crypt protect hmac cipher token key sql vpn ftp smtp ldap usuario benutzer логин 账号"""
-) | {"log in"}
+) | {"log in", " -u "}
 #: What comes after one of these is a user, a host, a place or a thing with a name.
 _INTRODUCES_NAME = words.vocabulary(
     """for user username usuario usuário benutzer benutzername utilisateur login account as on in at
@@ -28,7 +28,8 @@ _INTRODUCES_NAME = words.vocabulary(
 _OFFERS = words.PASSWORD | words.vocabulary("try type enter is was s and")
 #: How the text ends just before the second of two credentials, or a secret argument.
 _SECOND_PLACE = Pattern(
-    r"""(?:, ?b?["']|(?:with|and|/) [`"'*]{0,2}|\w[:/]|[-/]p | >|\(b["']|(?:auth|\bp)[=:]? ?["']?)$"""
+    r"""(?:, ?b?["']|(?:with|and|/) [`"'*]{0,2}|\w[:/]|"""
+    r"""[-/][paw] |it to |<<< ?["']?| >|\(b["']|(?:auth|\bp)[=:]? ?["']?)$"""
 )
 _AT_HOST = Pattern(r".@(?:[\w-]+\.[\w.-]+|localhost)$")
 #: What password rules make people write. It needs no cue.
@@ -87,7 +88,7 @@ def _is_name(word: str, lead: str, rest: str) -> bool:
         return True  # user/password@service, or owner/repository#issue
     if rest.lstrip("`\"'").startswith((" / ", " with pass", " and pass")):
         return True
-    if lead.endswith((":", "/", "/ ", "', '", '", "')) and not lead.endswith(('":', "u:")):
+    if lead.endswith((":", "/", "/ ", " -a ", "', '", '", "')) and not lead.endswith(('":', "u:")):
         return False
     clause = lead.rpartition("\n")[2].rpartition(",")[2].rstrip(" `\"'*")
     if clause.endswith((":", "=")) and " for " in clause and _speaks_of_password(clause):
@@ -98,8 +99,10 @@ def _is_name(word: str, lead: str, rest: str) -> bool:
 
 
 def _is_argument(word: str, lead: str) -> bool:
-    in_prose = not lead.endswith((">", "p ", "'", '"'))
-    if shapes.is_random(word) or (in_prose and word.count("-") + word.count("_") > 1):
+    parts = [part for part in shapes.split_words(word) if part.isalpha()]
+    if len(parts) > 1 and (
+        2 * sum(map(is_common, parts)) > len(parts) or shapes.is_random(word, 18)
+    ):
         return False
     return bool(_SECOND_PLACE().search(lead[-12:]))
 

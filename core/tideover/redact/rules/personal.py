@@ -15,21 +15,16 @@ _RESERVED = vocabulary("example test invalid localhost local internal lan yourdo
 # Some suffixes of file names are also countries' domains.
 _FILE_SUFFIXES = vocabulary("png jpg jpeg svg webp gif js ts json py md sh rs zip service x")
 _REMOTE_COMMANDS = vocabulary("ssh scp rsync sftp mosh ssh-copy-id")
-_PHONE_WORDS = (
-    *("phone", "tel", "call", "mobile", "cell", "whatsapp", "sms", "text ", "fax", "reach"),
-    *("contact", "my number", "his number", "her number", "móvil", "celular", "handy", "llám"),
-    *("телефон", "тел.", "звон", "电话", "手机", "電話", "携帯", "전화", "portable", "téléphone"),
-)
 _PHONE_WORD = Pattern(
-    r"\b(?:(?:tele|cell)?phone|tel|tel[eé]fono?e?|téléphone|telefonnummer|call (?:me|him|her|us|them)|"
-    r"mobile|cell|whatsapp|sms|text (?:me|him|her)|fax|reach(?:ed|able)? (?:me|him|her|at|on)|contact|"
-    r"(?:my|his|her) number|móvil|celular|handy\w*|llám\w+|portable)(?![a-z])|телефон|тел\.|звон|"
-    r"电话|手机|電話|携帯|전화"
+    r"(?:\b(?:(?:tele|cell)?phone|tel|t[eé]l[eé](?:f|ph)on\w*|mobile|cell|whatsapp|sms|fax|contact|"
+    r"(?:call|text|ring|reach) (?:me|him|her|us|them)|reach(?:ed|able)|(?:my|his|her) number|móvil|"
+    r"celular|handy\w*|llám\w+|portable)(?![a-z-])|телефон|тел\.|звон|电话|手机|電話|携帯|전화)\D{0,20}$"
 )
 _NORTH_AMERICAN = Pattern(r"(?:1[ -])?(?:\([2-9]\d\d\) ?|[2-9]\d\d-)[2-9]\d\d-\d{4}")
 _CARD_WORDS = ("card", "visa", "amex", "cc", "tarjeta", "karte", "carte", "карт", "卡", "カード")
 _BANK_WORD = Pattern(
-    r"(?:bank account|routing|sort code|kontonummer|(?:checking|savings) account|account n(?:umber|o))\D{0,20}$"
+    r"(?:bank account|routing|sort code|kontonummer|(?:checking|savings) account|"
+    r"account n(?:umber|o))\D{0,20}$"
 )
 #: Numbers that payment providers publish for testing.
 _TEST_CARDS = ("42424242", "41111111", "40000", "55555555")
@@ -96,11 +91,7 @@ def _is_phone(number: str, lead: str) -> bool:
     if _NORTH_AMERICAN().fullmatch(number):
         return not lead.endswith(("-", "#"))
     is_date = number[:2] in ("19", "20") and number[4:5] == "-" and number[7:8] == "-"
-    if (
-        is_date
-        or number.count(".") in (1, 3)
-        or not any(word in lead or (word[:3] == "tel" and "tel" in lead) for word in _PHONE_WORDS)
-    ):
+    if is_date or number.count(".") in (1, 3) or len(number) < 9:
         return False
     return bool(_PHONE_WORD().search(lead[-40:].replace("_", " ")))
 

@@ -23,7 +23,7 @@ _CODES = vocabulary("access recovery backup door unlock otp verification securit
 #: After one of these, the sentence is still about the password and not its field or its policy.
 _CARRIES_ON = LINKS | vocabulary(
     """for in at of from there here de del für von pour du do da для от has had should will would
-    must got set changed reset i we you now still just currently"""
+    must got used protecting set changed reset i we you now still just currently"""
 )
 _NEW_CLAUSE = vocabulary("and which but so if when because not never")
 _CHANGES = ("set", "chang", "updated", "rotated", "cambi", "geändert", "менял", "смени")
@@ -88,7 +88,9 @@ class Telling:
         """A plain word is a password only where the sentence leaves no other reading."""
         word, adjacent = value.text, not self._between
         parts = shapes.split_words(word)
-        if not self._sure and not (self._noun == "secret" and (value.quote or len(parts) > 2)):
+        if not self._sure and not (
+            self._noun == "secret" and (value.quote in ("'", '"') or len(parts) > 2)
+        ):
             return False
         common = sum(map(is_common, parts))
         if value.quote in ("", "`", "**") and common == len(parts) > 1:
@@ -192,7 +194,7 @@ RULES = (
             "The PIN is «‹d6›».",
             "La contraseña es «girasol‹d2›».",
             "Das Passwort für die Datenbank lautet «Sommer‹d4›!»",
-            "Пароль от сервера «berezka‹d2›»",
+            "Пароль от сервера: «berezka‹d2›»",
             "パスワードは«sakura‹d3›»です",
         ),
         near_misses=(

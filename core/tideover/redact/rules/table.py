@@ -5,6 +5,7 @@ from tideover.redact.rules import (
     commands,
     entropy,
     nearby,
+    pairs,
     personal,
     prose,
     settings,
@@ -16,6 +17,7 @@ from tideover.redact.rules import (
 RULES = (
     *tokens.RULES,
     *settings.RULES,
+    *pairs.RULES,
     *web.RULES,
     *commands.RULES,
     *prose.RULES,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from tideover.redact import names, shapes, values
 from tideover.redact.names import Role
@@ -49,6 +50,8 @@ def _read_table(match: re.Match[str], text: str) -> Iterator[Span]:
             columns = [
                 _role(cell) if separator != "," or " " not in cell.text else None for cell in cells
             ]
+            if separator == "|" and "--" not in "".join(lines[1:2]):
+                columns = []  # the first line is a row, and names no columns
             # Only a list of accounts has plain words for passwords.
             accounts = any(word in line.lower() for word in ("user", "login", "mail", "account"))
         elif len(cells) == len(columns):
@@ -56,7 +59,7 @@ def _read_table(match: re.Match[str], text: str) -> Iterator[Span]:
                 if role and _holds(cell, role, column=accounts and role is names.PASSWORD):
                     yield cell.start, cell.end, role.kind
         if separator != ",":
-            for name, cell in zip(cells, cells[1:], strict=False):
+            for name, cell in pairwise(cells):
                 if (
                     shapes.is_chosen(cell.text)
                     and (role := _role(name))

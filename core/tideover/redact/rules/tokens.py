@@ -122,7 +122,8 @@ RULES = (
         _read_private_key,
         cues=["private key", "static key"],
         examples=(
-            "«-----BEGIN RSA ‹PRIVATE› KEY-----\n‹b64›\n‹b64›\n‹b9›=\n-----END RSA ‹PRIVATE› KEY-----»\nok",
+            "«-----BEGIN RSA ‹PRIVATE› KEY-----\n‹b64›\n‹b64›\n‹b9›=\n"
+            "-----END RSA ‹PRIVATE› KEY-----»\nok",
             '"«-----BEGIN ‹PRIVATE› KEY-----\\n‹b64›\\n‹b20›\\n-----END ‹PRIVATE› KEY-----»\\n"',
             "«-----BEGIN OPENSSH ‹PRIVATE› KEY-----\n‹b70›\n‹b33›»\n\nand the rest was cut off",
         ),
@@ -133,7 +134,7 @@ RULES = (
     ),
     Rule(
         "private key without its armour",
-        r"Private-Lines: \d+\s|(b3BlbnNzaC1rZXktdjE|MII[A-Za-z\d+/]{2}[AQgw]IBAA[A-Za-z]|MII[A-Za-z\d+/]{2}[AQgw]IBADAN)",
+        r"Private-Lines: \d+\s|(b3BlbnNzaC1rZXktdjE|MII[A-Za-z\d+/]{2}[AQgw]IBA(?:A|DAN))",
         _read_headless_key,
         cues=["private-lines", "b3blbnnzac1", "ibaa", "ibadan"],
         cased=True,

@@ -16,7 +16,7 @@ _TRACKING = ("_g", "_fb", "utm", "domain", "path", "expires")
 
 def _read_userinfo(match: re.Match[str], text: str) -> Iterator[Span]:
     userinfo = text[slice(*match.span(1))]
-    user, colon, password = userinfo.partition(":")
+    user, _, password = userinfo.partition(":")
     if (
         "/" in user
         or "?" in user
@@ -89,7 +89,8 @@ RULES = (
     ),
     Rule(
         "credentials in a driver's address",
-        r":([^\s:\"'`]{3,100})@(?:tcp|unix)\(|(?:sqlplus |thin:|expdp |impdp )\w{1,30}/(\S{3,100})@",
+        r":([^\s:\"'`]{3,100})@(?:tcp|unix)\(|"
+        r"(?:sqlplus |thin:|expdp |impdp )\w{1,30}/(\S{3,100})@",
         _read_dsn,
         cues=["@tcp(", "@unix(", "sqlplus", "thin:", "pdp "],
         examples=("app:«Birch‹d3›»@tcp(db:3306)/shop", "sqlplus scott/«tiger»@orcl"),
@@ -124,7 +125,8 @@ RULES = (
     ),
     Rule(
         "authorization header",
-        r"(?:authorization[\\\"'\]]{0,3} ?[:=,]? ?[\\\"'`]{0,2}[a-z-]{3,16}|bearer|basic) {1,4}(?=\S{6})",
+        r"(?:authorization[\\\"'\]]{0,3} ?[:=,]? ?[\\\"'`]{0,2}[a-z-]{3,16}|bearer|basic)"
+        r" {1,4}(?=\S{6})",
         _read_authorization,
         cues=["authorization", "bearer ", "basic "],
         examples=('-H "Authorization: Bearer «‹l20›»"', "Authorization: Basic «‹b22›==»"),
