@@ -2,12 +2,14 @@
 
 import contextlib
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.rigs.dialects import DIALECTS, Say
 
 SUMMARY = "The earlier work was condensed, and no detail of it was kept."
+_PACKAGE = re.compile(r"(?:<|&lt;)tideover-memory(?:>|&gt;)\n.*?/tideover-memory", re.DOTALL)
 
 
 class Request:
@@ -15,6 +17,8 @@ class Request:
         self.path, self.headers, self.body = path, headers, body
         #: Every string in the request but the tools' descriptions.
         self.text = "\n".join(_strings({k: v for k, v in body.items() if k != "tools"}))
+        #: All that Tideover injected, in order.
+        self.packages = "\n".join(_PACKAGE.findall(self.text))
         self.messages = body.get("messages") or body.get("input") or body.get("contents") or []
 
     def __contains__(self, words):

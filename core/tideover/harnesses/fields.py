@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from tideover.base import quickjson
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -31,6 +33,15 @@ def tables(source: object, key: str) -> list[Json]:
 def strings(source: object, key: str) -> list[str]:
     value = source.get(key) if isinstance(source, dict) else None
     return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
+def embedded(source: str) -> Json:
+    """Return the object that a text holds as JSON, or an empty one."""
+    try:
+        value = quickjson.loads(source)
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}
 
 
 def paths(source: object, *keys: str) -> tuple[str, ...]:

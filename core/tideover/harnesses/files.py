@@ -107,10 +107,11 @@ def head_records(head: bytes) -> Iterator[Json]:
     return (record for record in map(_parse, lines) if record is not None)
 
 
-def first(path: str, pick: Callable[[Json], str]) -> str:
-    """Return the first thing that `pick` finds near the start of a file, if it can be read."""
+def first(path: str, pick: Callable[[Json], str], offset: int = 0) -> str:
+    """Return the first thing that `pick` finds soon after an offset, if it can be read."""
     try:
         with open_utf8(path) as file:
+            file.seek(offset)
             for _ in range(_HEAD_RECORDS):
                 record = _parse(file.readline(MAX_LINE_BYTES))
                 if record and (found := pick(record)):

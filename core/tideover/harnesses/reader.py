@@ -10,9 +10,10 @@ from tideover.base.digests import digest
 from tideover.base.errors import SetupError
 from tideover.base.turns import Batch, Form, Role, Todo, Turn
 from tideover.harnesses import files
-from tideover.harnesses.fields import table, text
+from tideover.harnesses.fields import embedded, table, tables, text
 from tideover.harnesses.files import Json
 from tideover.harnesses.markup import without
+from tideover.harnesses.tools import Action
 from tideover.harnesses.trail import Trail
 
 BATCH_TURNS = 200
@@ -29,6 +30,8 @@ class Reader:
 
     def __init__(self, path: str) -> None:
         self.path = path
+        #: Where the record in hand begins.
+        self.offset = 0
         self.restore({})
         self._begin_batch()
 
@@ -77,7 +80,7 @@ class Reader:
                 if offset > start and (changed or self.is_full(record, offset - start)):
                     yield self.batch(offset=offset, seal=files.seal(file, offset))
                     start = offset
-                self.session = session
+                self.session, self.offset = session, offset
                 self.take(record)
             offset = end
         if offset > start:
@@ -149,6 +152,36 @@ class Reader:
             if self._turns.pop(key, None) is None:
                 self._withdrawn.append(key)
 
+    def rewind_to(self, anchor: str) -> None:
+        """Withdraw the turn that has this anchor, and all after it."""
+        self.withdraw(self.trail.cut(self.trail.at(anchor)))
+
+    def branch_off(self, prompt: str, *, name: str, when: object, parent: str) -> None:
+        """Add a prompt to a tree. One with the same parent as an earlier prompt replaces it."""
+        if prompt and self.key(name, "user", _clean(without(prompt))) not in self.trail:
+            self.rewind_to(parent)
+            self.say("user", prompt, name=name, when=when, anchor=parent)
+
+    def withdraw_all_but(self, anchors: Iterable[str]) -> None:
+        """Follow a rewind in a transcript that deletes what is rewound."""
+        present = set(map(self.trail.at, anchors))
+        if gone := [key for key in self.trail.anchored() if key not in present]:
+            self.withdraw(self.trail.cut(gone[0]))
+
+    def answered(self, call: Json, answers: Iterable[str], *, name: str, when: object) -> None:
+        """Add the person's answers to the "questions" of a tool call, in their order."""
+        for number, (asked, answer) in enumerate(
+            zip(tables(call, "questions"), answers, strict=False)
+        ):
+            options = [text(option, "label") for option in tables(asked, "options")]
+            part, question = name and f"{name}/{number}", text(asked, "question")
+            self.say(
+                "user", answer, "answer", name=part, when=when, question=question, options=options
+            )
+
+    def acted(self, action: Action) -> None:
+        self.touched(read=action.read, edited=action.edited)
+
     def todo(self, key: str, wording: str, status: str) -> None:
         earlier = self._todos.get(key)
         wording = _clean(wording) or (earlier.text if earlier else "")
@@ -217,15 +250,6 @@ def prose(content: object, kinds: tuple[str | None, ...] = ("text",)) -> str:
         return content if isinstance(content, str) else ""
     parts = (p for p in content if isinstance(p, dict) and p.get("type") in kinds)
     return "\n".join(filter(None, (text(part, "text") for part in parts)))
-
-
-def embedded(source: str) -> Json:
-    """Return the object that a text holds as JSON, or an empty one."""
-    try:
-        value = quickjson.loads(source)
-    except ValueError:
-        return {}
-    return value if isinstance(value, dict) else {}
 
 
 def _clean(words: str) -> str:

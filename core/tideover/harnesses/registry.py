@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from tideover.harnesses.configuring.setup import Setup
     from tideover.harnesses.protocol import Events, Transcript
 
-NAMES = ("claude", "codex", "gemini")
+NAMES = ("claude", "codex", "gemini", "opencode", "pi", "copilot", "cursor")
 
 _HEAD_BYTES = 1 << 18
 

@@ -6,7 +6,8 @@ from tideover.base import events
 from tideover.base.events import Event, Reply
 from tideover.harnesses.claude.speech import spoken
 from tideover.harnesses.envelope import utf16_length, wrap
-from tideover.harnesses.fields import paths, table, tables, text
+from tideover.harnesses.fields import text
+from tideover.harnesses.tools import Tools
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,11 @@ if TYPE_CHECKING:
 # Not "{}": whatever PreCompact prints becomes an instruction to the summariser.
 SILENCE = ""
 LOADED_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/")
-EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+TOOLS = Tools(
+    shells=("Bash", "PowerShell"),
+    readers=("Read",),
+    editors=("Edit", "MultiEdit", "Write", "NotebookEdit"),
+)
 
 _MOMENTS = {
     "SessionStart": events.START,
@@ -63,7 +68,7 @@ def parse(payload: Json, environ: Mapping[str, str]) -> Event | None:
     elif event.moment == events.STOP:
         event.reply = text(payload, "last_assistant_message")
     elif event.moment == events.TOOL:
-        _describe_tool(event, text(payload, "tool_name"), table(payload, "tool_input"))
+        TOOLS.describe(event, text(payload, "tool_name"), payload.get("tool_input"))
     return event
 
 
@@ -76,14 +81,3 @@ def render(event: Event, reply: Reply) -> str:
 
 def fits(text: str) -> bool:
     return utf16_length(text) <= _CAP
-
-
-def _describe_tool(event: Event, tool: str, arguments: Json) -> None:
-    if tool in ("Bash", "PowerShell"):
-        event.command = text(arguments, "command")
-    elif tool == "Read":
-        event.read = paths(arguments, "file_path")
-    elif tool in EDITORS:
-        event.edited = paths(arguments, "file_path", "notebook_path")
-        edits = tables(arguments, "edits") or [arguments]
-        event.written = "\n".join(text(e, "new_string", "content", "new_source") for e in edits)

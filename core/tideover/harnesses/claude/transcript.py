@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from tideover.base.turns import Batch, Form, Role
 from tideover.harnesses import files
-from tideover.harnesses.claude.events import EDITORS
+from tideover.harnesses.claude.events import TOOLS
 from tideover.harnesses.claude.speech import spoken
-from tideover.harnesses.fields import paths, strings, table, tables, text
+from tideover.harnesses.fields import strings, table, tables, text
 from tideover.harnesses.files import Json
 from tideover.harnesses.reader import Reader, prose
 
@@ -77,11 +77,11 @@ class _Reader(Reader):
         elif "message" in record:  # kinds of bookkeeping come and go, and are no loss
             self.skip("unknown")
 
-    def _add(self, record: Json, role: Role, words: str, form: Form, anchor: str = "") -> None:
+    def _add(self, record: Json, role: Role, words: str, form: Form) -> None:
         # Nothing in a subagent's conversation was written by the person, or to them.
         form = "brief" if record.get("isSidechain") else form
         name, when = text(record, "uuid"), record.get("timestamp")
-        self.say(role, words, form, name=name, when=when, anchor=anchor)
+        self.say(role, words, form, name=name, when=when)
 
     def _take_reply(self, record: Json) -> None:
         message = table(record, "message")
@@ -90,14 +90,13 @@ class _Reader(Reader):
         self._add(record, "assistant", prose(message.get("content")), "prose")
         for block in tables(message, "content"):
             tool, arguments = text(block, "name"), table(block, "input")
-            if tool in EDITORS:
-                self.touched(edited=paths(arguments, "file_path", "notebook_path"))
-            elif record.get("isSidechain"):
-                continue
-            elif tool == "Read":
-                self.touched(read=paths(arguments, "file_path"))
+            action = TOOLS.action(tool, arguments)
+            if record.get("isSidechain"):
+                self.touched(edited=action.edited)
             elif tool == "TodoWrite" and isinstance(arguments.get("todos"), list):
                 self.checklist(tables(arguments, "todos"), "content")
+            else:
+                self.acted(action)
 
     def _take_user(self, record: Json) -> None:
         message = table(record, "message")
@@ -115,15 +114,11 @@ class _Reader(Reader):
         elif words.startswith(_PLAN_OPENING):  # approved with "clear context"
             plan = text(record, "planContent") or words.removeprefix(_PLAN_OPENING)
             self._add(record, "assistant", _summary(plan), "plan")
+        elif record.get("isSidechain"):
+            self._add(record, "user", words, "brief")
         else:
-            self._take_prompt(record, words)
-
-    def _take_prompt(self, record: Json, words: str) -> None:
-        """A prompt with the same parent as an earlier one replaces it: the person has rewound."""
-        parent = "" if record.get("isSidechain") else text(record, "parentUuid")
-        if self.key(text(record, "uuid"), "user", words) not in self.trail:
-            self.withdraw(self.trail.cut(self.trail.at(parent)))
-            self._add(record, "user", words, "prose", anchor=parent)
+            name, parent = text(record, "uuid"), text(record, "parentUuid")
+            self.branch_off(words, name=name, when=record.get("timestamp"), parent=parent)
 
     def _take_attachment(self, record: Json) -> None:
         queued = table(record, "attachment")
@@ -145,21 +140,14 @@ class _Reader(Reader):
             self.todo(result["taskId"], "", text(change, "to"))
 
     def _take_answers(self, record: Json, result: Json) -> None:
-        offered = {
-            text(asked, "question"): [text(option, "label") for option in tables(asked, "options")]
-            for asked in tables(result, "questions")
-        }
-        answers, name = table(result, "answers"), text(record, "uuid")
-        for number, question in enumerate(answers):
-            self.say(
-                "user",
-                text(answers, question) or ", ".join(strings(answers, question)),
-                "answer",
-                name=name and f"{name}/{number}",
-                when=record.get("timestamp"),
-                question=question,
-                options=offered.get(question, ()),
-            )
+        offered = {text(asked, "question"): asked for asked in tables(result, "questions")}
+        picks = table(result, "answers")
+        self.answered(
+            {"questions": [offered.get(question, {"question": question}) for question in picks]},
+            (text(picks, question) or ", ".join(strings(picks, question)) for question in picks),
+            name=text(record, "uuid"),
+            when=record.get("timestamp"),
+        )
 
 
 def _is_from_a_program(record: Json) -> bool:

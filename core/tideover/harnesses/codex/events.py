@@ -6,10 +6,10 @@ import os
 
 from tideover.base import events
 from tideover.base.events import Event, Reply
-from tideover.harnesses import patches
 from tideover.harnesses.codex.speech import spoken
 from tideover.harnesses.envelope import wrap
-from tideover.harnesses.fields import strings, table, text
+from tideover.harnesses.fields import text
+from tideover.harnesses.tools import Tools
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 SILENCE = ""
 LOADED_FILES = ("AGENTS.md", "AGENTS.override.md")
+TOOLS = Tools(
+    shells=("Bash", "shell", "shell_command", "exec_command"), readers=(), editors=("apply_patch",)
+)
 
 _MOMENTS = {
     "SessionStart": events.START,
@@ -58,7 +61,7 @@ def parse(payload: Json, environ: Mapping[str, str]) -> Event | None:
     if event.moment == events.PROMPT and not event.agent:
         event.prompt = spoken(text(payload, "prompt"))
     elif event.moment == events.TOOL:
-        _describe_tool(event, text(payload, "tool_name"), table(payload, "tool_input"))
+        TOOLS.describe(event, text(payload, "tool_name"), payload.get("tool_input"))
     return event
 
 
@@ -79,13 +82,3 @@ def _is_housekeeping(cwd: str, environ: Mapping[str, str]) -> bool:
     """Codex runs sessions of its own in its folder. The worktrees there are the person's."""
     own, here = (os.path.join(os.path.normpath(path), "") for path in (folder(environ), cwd))
     return here.startswith(own) and not here.startswith(os.path.join(own, "worktrees", ""))
-
-
-def _describe_tool(event: Event, tool: str, arguments: Json) -> None:
-    if tool.startswith("mcp__"):
-        return
-    command = text(arguments, "command", "cmd", "input") or " ".join(strings(arguments, "command"))
-    if patches.BEGIN in command:
-        event.edited, event.written = patches.changes(command)
-    else:
-        event.command = command

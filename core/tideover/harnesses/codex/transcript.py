@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from tideover.base.turns import Batch, Form, Role
 from tideover.harnesses import files, patches
-from tideover.harnesses.codex.events import folder
+from tideover.harnesses.codex.events import TOOLS, folder
 from tideover.harnesses.codex.speech import spoken
-from tideover.harnesses.fields import paths, strings, table, tables, text
+from tideover.harnesses.fields import embedded, paths, strings, table, tables, text
 from tideover.harnesses.files import Json
-from tideover.harnesses.reader import Reader, embedded, prose
+from tideover.harnesses.reader import Reader, prose
 
 _ENVELOPES = ("session_meta", "event_msg", "response_item", "turn_context", "compacted")
 _BOOKKEEPING = ("token_usage_record", "world_state")
@@ -23,6 +23,9 @@ _SPEAKERS: dict[str, Role] = {
     "assistant": "assistant",
 }
 _SUMMARY_OPENING = "Another language model started to solve this problem"
+# What Codex sends for the person who approves a plan: a bare yes, or a line and the plan.
+_PLAN_APPROVAL = "Implement the plan."
+_PLAN_OPENINGS = ("PLEASE IMPLEMENT THIS PLAN:", "A previous agent produced the plan below")
 _MAX_HELD = 20
 
 
@@ -53,7 +56,7 @@ class _Reader(Reader):
     def __init__(self, path: str) -> None:
         super().__init__(path)
         self._held: list[tuple[str, object]] = []
-        self._offered: dict[str, list[str]] = {}
+        self._offered: dict[str, Json] = {}
 
     def session_of(self, record: Json) -> str:
         if self.session:  # a fork may copy its parent's header below its own
@@ -105,6 +108,7 @@ class _Reader(Reader):
             words = text(item, "message") or prose(item.get("content"), _TEXT_PARTS)
             self._take_speech(role, words, when, source)
         elif kind == "Plan":
+            self.notes["plan"] = self.offset  # to be read again if it is approved
             self._add("assistant", text(item, "text"), when)
         elif kind in ("exec_command_end", "CommandExecution"):
             for step in tables(item, "parsed_cmd"):
@@ -146,8 +150,13 @@ class _Reader(Reader):
             self.notes["last"] = [*last, source]
             return
         self.notes["last"] = [said, source]
-        if not words.startswith(_SUMMARY_OPENING):
+        proposed = self.notes.pop("plan", None) if role == "user" else None
+        if role == "user" and words.startswith(_PLAN_OPENINGS):
+            self._add("assistant", words.partition("\n")[2], when, "plan")
+        elif not words.startswith(_SUMMARY_OPENING):
             self._add(role, words, when)
+        if words == _PLAN_APPROVAL and isinstance(proposed, int):
+            self._add("assistant", files.first(self.path, _plan, proposed), when, "plan")
 
     def _add(self, role: Role, words: str, when: object, form: Form = "prose") -> None:
         form = "brief" if self.notes.get("subagent") else form
@@ -159,32 +168,24 @@ class _Reader(Reader):
             if steps := tables(embedded(source), "plan"):
                 self.checklist(steps, "step")
         elif tool == "request_user_input":
-            self._offered = {
-                text(asked, "question"): [text(o, "label") for o in tables(asked, "options")]
-                for asked in tables(embedded(source), "questions")
-            }
+            self._offered = {text(a, "question"): a for a in tables(embedded(source), "questions")}
         elif patches.BEGIN in source:
-            if arguments := embedded(source):
-                whole = text(arguments, "input", "cmd", "command")
-                source = whole or "\n".join(strings(arguments, "command"))
-            self.touched(edited=patches.changes(source)[0])
+            self.acted(TOOLS.action(tool, embedded(source) or source))
 
     def _take_answers(self, payload: Json, when: object) -> None:
-        for asked in tables(payload, "questions"):
-            question = text(asked, "question")
-            self.say(
-                "user",
-                text(asked, "answer"),
-                "answer",
-                name="",
-                when=when,
-                question=question,
-                options=self._offered.get(question, ()),
-            )
+        replies = tables(payload, "questions")
+        asked = [self._offered.get(text(reply, "question"), reply) for reply in replies]
+        self.answered(
+            {"questions": asked}, (text(r, "answer") for r in replies), name="", when=when
+        )
 
 
 def _cwd(record: Json) -> str:
     return text(table(record, "payload"), "cwd")
+
+
+def _plan(record: Json) -> str:
+    return text(table(table(record, "payload"), "item"), "text")
 
 
 def _is_subagent(header: object) -> bool:

@@ -6,8 +6,9 @@ from tideover.base import events, quickjson
 from tideover.base.digests import digest
 from tideover.base.events import Event, Reply
 from tideover.harnesses.envelope import wrap
-from tideover.harnesses.fields import paths, table, tables, text
+from tideover.harnesses.fields import table, tables, text
 from tideover.harnesses.gemini.speech import ACKNOWLEDGEMENT, spoken
+from tideover.harnesses.tools import Tools
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
 # With nothing on stdout, Gemini CLI parses stderr instead.
 SILENCE = "{}"
 LOADED_FILES = ("GEMINI.md",)
-EDITORS = ("write_file", "replace")
+TOOLS = Tools(
+    shells=("run_shell_command",), readers=("read_file",), editors=("write_file", "replace")
+)
 
 # SessionStart is not waited for, so the start package goes out with the first prompt.
 _MOMENTS = {
@@ -63,7 +66,7 @@ def parse(payload: Json, environ: Mapping[str, str]) -> Event | None:
             return None
         event.agent = digest(event.errand, text(payload, "timestamp"))
     elif name == "AfterTool":
-        _describe_tool(event, text(payload, "tool_name"), table(payload, "tool_input"))
+        TOOLS.describe(event, text(payload, "tool_name"), payload.get("tool_input"))
     return event
 
 
@@ -92,13 +95,3 @@ def _summary(messages: list[Json]) -> str:
         for message in messages
     )
     return text(messages[0], "content") if compressed and messages[0].get("role") == "user" else ""
-
-
-def _describe_tool(event: Event, tool: str, arguments: Json) -> None:
-    if tool == "run_shell_command":
-        event.command = text(arguments, "command")
-    elif tool == "read_file":
-        event.read = paths(arguments, "file_path", "absolute_path")
-    elif tool in EDITORS:
-        event.edited = paths(arguments, "file_path")
-        event.written = text(arguments, "new_string", "content")

@@ -7,12 +7,12 @@ from typing import BinaryIO
 from tideover.base.files import read_if_present
 from tideover.base.turns import Batch, Form, Role
 from tideover.harnesses import files
-from tideover.harnesses.fields import paths, table, tables, text
+from tideover.harnesses.fields import embedded, table, tables, text
 from tideover.harnesses.files import Json
-from tideover.harnesses.gemini.events import EDITORS
+from tideover.harnesses.gemini.events import TOOLS
 from tideover.harnesses.gemini.speech import ACKNOWLEDGEMENT, spoken
 from tideover.harnesses.markup import inside
-from tideover.harnesses.reader import Reader, embedded
+from tideover.harnesses.reader import Reader
 from tideover.harnesses.trail import IN_CURSOR
 
 _HEADER_BYTES = 4096
@@ -24,7 +24,7 @@ def recognises(head: bytes) -> bool:
     if not start.startswith(b"{"):
         return False
     if _is_document(start):
-        return b'"projectHash"' in start or b'"sessionId"' in start or b'"gemini"' in head
+        return b'"messages"' in start and (b'"sessionId"' in start or b'"gemini"' in head)
     return any(
         record.get("type") == "gemini" or record.keys() >= {"sessionId", "projectHash"}
         for record in files.head_records(head)
@@ -73,7 +73,7 @@ class _Reader(Reader):
             self.cwd = _project_root(self.path)
             self.notes["subagent"] = record.get("kind") == "subagent"
         elif "$rewindTo" in record:
-            self.withdraw(self.trail.cut(self.trail.at(text(record, "$rewindTo"))))
+            self.rewind_to(text(record, "$rewindTo"))
         elif "$patch" in record:
             self.notes["copying"] = ""
         elif "$set" not in record:
@@ -114,10 +114,7 @@ class _Reader(Reader):
         self.restore(saved)
         if 0 < count <= len(messages) and text(messages[count - 1], "id") == saved.get("last"):
             return count
-        present = {self.trail.at(text(message, "id")) for message in messages}
-        gone = [key for key in self.trail.anchored() if key not in present]
-        if gone and present - {""}:
-            self.withdraw(self.trail.cut(gone[0]))
+        self.withdraw_all_but(text(message, "id") for message in messages)
         return 0
 
     def _take_message(self, message: Json, *, in_history: bool = False) -> None:
@@ -177,11 +174,8 @@ class _Reader(Reader):
 
     def _take_call(self, message: Json, call: Json) -> None:
         tool, arguments = text(call, "name"), table(call, "args")
-        if tool in EDITORS:
-            self.touched(edited=paths(arguments, "file_path"))
-        elif tool == "read_file":
-            self.touched(read=paths(arguments, "file_path", "absolute_path"))
-        elif tool == "write_todos":
+        self.acted(TOOLS.action(tool, arguments))
+        if tool == "write_todos":
             self.checklist(tables(arguments, "todos"), "description")
         elif tool == "ask_user":
             self._take_answers(message, call)
@@ -191,16 +185,10 @@ class _Reader(Reader):
         for part in tables(call, "result"):
             output = text(table(table(part, "functionResponse"), "response"), "output")
             answers |= table(embedded(output.partition("\n\n<hook_context>")[0]), "answers")
-        for number, asked in enumerate(tables(table(call, "args"), "questions")):
-            self.say(
-                "user",
-                text(answers, str(number)),
-                "answer",
-                name=f"{text(call, 'id')}/{number}",
-                when=call.get("timestamp") or message.get("timestamp"),
-                question=text(asked, "question"),
-                options=[text(option, "label") for option in tables(asked, "options")],
-            )
+        asked = table(call, "args")
+        picks = (text(answers, str(number)) for number in range(len(tables(asked, "questions"))))
+        when = call.get("timestamp") or message.get("timestamp")
+        self.answered(asked, picks, name=text(call, "id"), when=when)
 
 
 def _words(message: Json, field: str = "content") -> str:

@@ -1,0 +1,38 @@
+// Tideover for Pi. `tideover install pi` writes this file, and defines COMMAND in it.
+import { relay } from "../relay.js";
+
+export default function tideover(pi) {
+  async function tell(ctx, moment, details) {
+    const session = ctx.sessionManager.getSessionId();
+    const transcript = ctx.sessionManager.getSessionFile();
+    const answer = await relay(COMMAND, { moment, session, transcript, cwd: ctx.cwd, ...details });
+    if (answer.notice && ctx.hasUI) ctx.ui.notify(answer.notice, "warning");
+    return answer.context;
+  }
+  const hidden = (content) => ({ customType: "tideover", content, display: false });
+
+  // The start package comes with a session's first prompt.
+  pi.on("before_agent_start", async ({ prompt }, ctx) => {
+    const context = await tell(ctx, "prompt", { prompt });
+    if (context) return { message: hidden(context) };
+  });
+
+  pi.on("tool_result", async ({ toolName, input, content, structuredContent }, ctx) => {
+    const text = await tell(ctx, "tool", { tool: toolName, input });
+    if (text) return { content: [...content, { type: "text", text }], structuredContent };
+  });
+
+  pi.on("session_before_compact", async (_, ctx) => void (await tell(ctx, "before-compaction")));
+
+  pi.on("session_compact", async (_, ctx) => {
+    const context = await tell(ctx, "after-compaction");
+    // In the middle of a run, only a steering message reaches the very next request.
+    if (context) pi.sendMessage(hidden(context), { deliverAs: "steer" });
+  });
+
+  pi.on("agent_end", async (_, ctx) => void (await tell(ctx, "stop")));
+
+  pi.on("session_shutdown", async ({ reason }, ctx) => {
+    if (reason !== "reload") await tell(ctx, "end");
+  });
+}
