@@ -9,6 +9,7 @@ from tideover.api.workspace import Workspace
 from tideover.store import connection
 
 if TYPE_CHECKING:
+    from tideover.api.branches import Branches
     from tideover.api.capture import Capture
     from tideover.api.memories import Memories
     from tideover.api.recall import Recall
@@ -59,6 +60,12 @@ class Project:
         from tideover.api.sessions import Sessions
 
         return Sessions(self._workspace)
+
+    @cached_property
+    def branches(self) -> Branches:
+        from tideover.api.branches import Branches
+
+        return Branches(self._workspace)
 
     @cached_property
     def upkeep(self) -> Upkeep:

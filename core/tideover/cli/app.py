@@ -43,6 +43,7 @@ COMMANDS = {
     "Work": {
         "task": "tasks",
         **dict.fromkeys(("sessions", "timeline", "activity", "memo"), "sessions"),
+        **dict.fromkeys(("plan", "branches"), "branches"),
     },
     "Look after": dict.fromkeys(("upkeep", "review", "health"), "upkeep"),
     "Share": {

@@ -2,7 +2,7 @@
 
 import os
 
-from tideover.base import faults
+from tideover.base import faults, settings
 from tideover.base.locks import Lock
 from tideover.base.repository import Repository
 from tideover.lifecycle import contexts, spool
@@ -20,12 +20,18 @@ def lock(repository: Repository) -> Lock:
 
 def run(repository: Repository, session: str, *, session_ended: bool) -> None:
     """Do the worker's chores."""
+    from tideover.capture.masking import masker_for
+    from tideover.upkeep import branches
+
     if hasattr(os, "nice"):
         os.nice(10)
     with lock(repository):
         with opening.open_for_writing(repository.folder) as store:
             with faults.Tolerated("counting use", store.folder):
                 spool.move_into(store, repository)
+            with faults.Tolerated("following branches", store.folder):
+                masker = masker_for(settings.load(repository))
+                branches.tend(store, repository, lambda name: masker.mask(name).text)
             after_writing(store, repository)
         if os.path.exists(os.path.join(connection.user_folder(), connection.FILE_NAME)):
             with opening.open_for_writing(connection.user_folder()) as user_store:

@@ -11,6 +11,7 @@ from tideover.capture import failures, pauses
 from tideover.lifecycle import backlog, contexts, spool
 from tideover.lifecycle.contexts import Context
 from tideover.tasks import presence
+from tideover.upkeep import branches_watch
 
 #: How long a new session waits for the last turn of the one before it.
 _HANDOVER_SECONDS = 5.0
@@ -58,7 +59,7 @@ def _keep_up(harness: str, event: Event, repository: Repository, reply: Reply) -
         if worker.capture_now(repository):
             backlog.start_worker(repository, harness, event)  # to embed, and to finish a long file
     elif event.moment == events.START or (event.moment == events.PROMPT and not context.moment):
-        if backlog.entries(repository):
+        if backlog.entries(repository) or branches_watch.is_on(repository):
             backlog.start_worker(repository, harness, event)
             backlog.wait(repository, _HANDOVER_SECONDS)
         reply.notice = failures.take_notice(repository)
