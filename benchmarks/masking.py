@@ -119,10 +119,10 @@ def cold_start() -> None:
 
 
 def growth(masker: Masker) -> None:
-    print(f"\n{'Hostile text':20}{'s for 200,000 characters':27}x a quarter's time (4 is linear)")
+    print(f"\n{'Hostile text':20}{'s for 50,000 characters':27}x a quarter's time (4 is linear)")
     for name, unit in hostile.UNITS.items():
         seconds = []
-        for size in (50_000, 200_000):
+        for size in (12_500, 50_000):
             start = time.process_time()
             masker.mask(unit * (size // len(unit)))
             seconds.append(time.process_time() - start)

@@ -11,11 +11,14 @@ UNLIKELY, LIKELY, UNMISTAKABLE = range(3)
 
 #: Well-known passwords that their shape would not give away.
 FAVOURITES = words.vocabulary(
-    "letmein iloveyou qwertyuiop asdfghjkl trustno1 hunter2 swordfish opensesame abc12345 abc123"
+    "letmein iloveyou qwertyuiop asdfghjkl trustno1 hunter2 swordfish opensesame abc12345"
 )
 _FAVOURITE_NUMBER = Pattern(r"[A-Za-z][!@#$]?(?:123\d*|321|007|(?:19|20)\d\d)[!@#$*?]*$")
 _LEET = Pattern(r"[a-z][013457@$]{1,2}[a-z]")
-_VERSIONED = Pattern(r"\d\.\d|@(?:\d\d?$|v\d|latest|next|main|[\w-]+\.\w)|\*\*|&#|%[\dA-F]{2}.*%")
+_VERSIONED = Pattern(
+    r"\d\.\d|-v\d|^[a-z]+-\d\d?$|"
+    r"@(?:\d\d?$|v\d|latest|next|main|[\w-]+\.\w)|\*\*|&#|%[\dA-F]{2}.*%"
+)
 _NUMBERED_ITEMS = words.vocabulary("issue pr bug ticket finding step item task error test build")
 _common: set[str] = set()
 

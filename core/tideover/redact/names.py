@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from tideover.redact import shapes, values, words
+from tideover.redact.likeness import is_common
 from tideover.redact.values import Value
 from tideover.redact.words import vocabulary
 
@@ -97,7 +98,14 @@ def _is_pin(value: Value) -> bool:
 
 
 def _is_short_named_password(value: Value) -> bool:
-    return values.is_password(value) and not (value.text.isdigit() and len(value.text) < 6)
+    if value.text.isdigit():
+        return len(value.text) >= 6  # fewer digits count tests that pass
+    spoken = value.quote in ("", "`") and is_common(value.text.lower())
+    return not spoken and values.is_password(value)
+
+
+def _is_session_key(value: Value) -> bool:
+    return values.is_key(value) and not shapes.is_uuid(value.text)
 
 
 def _is_code(value: Value) -> bool:
@@ -111,6 +119,7 @@ CODE = Role("password", _is_code)
 SECRET = Role("secret", values.is_secret)
 TOKEN = Role("token", values.is_secret)
 VAGUE = Role("secret", values.is_key)
+SESSION = Role("secret", _is_session_key)
 
 
 def classify(name: str) -> Role | None:
@@ -141,7 +150,7 @@ def classify(name: str) -> Role | None:
             return None
         return SECRET if qualifier in _SECRET_KEY else VAGUE
     if head in _VAGUE:
-        return VAGUE
+        return SESSION if head in ("session", "sessionid") else VAGUE
     if head not in _ABOUT and not words.CREDENTIAL.isdisjoint(parts) and "public" not in parts:
         return PASSWORD if "for" in parts[1:] and parts[0] in words.PASSWORD else VAGUE
     return VAGUE if (qualifier, head) == ("secret", "id") else None

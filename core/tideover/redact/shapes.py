@@ -30,7 +30,8 @@ _CODE = Pattern(
 )
 _EXTENSIONS = words.vocabulary(
     """js jsx ts tsx py rb go rs java kt php c cs h sh md txt json yml yaml toml ini env conf cfg
-    xml html css vue sql pem key crt pub p12 jks kdbx log png pdf zip gz com org net io"""
+    xml html css vue sql pem key crt pub p12 jks kdbx log png pdf zip gz com org net io
+    dev app co uk de jp local internal"""
 )
 _MEASURE = Pattern(
     r"[~<>≥≤v#]?=?\d+(?:[.:/–-]\d+)+\w{0,3}|[~<>≥≤]?=?\d+\+?-?(?:[a-z]{1,2}|bits?|bytes?|char\w*|"
@@ -63,6 +64,10 @@ def is_hex(value: str) -> bool:
     return _HEX.issuperset(value.removeprefix("0x"))
 
 
+def is_uuid(value: str) -> bool:
+    return len(value) == 36 and value[8:24:5] == "----" and is_hex(value)
+
+
 def has_digit(value: str) -> bool:
     return any(map(str.isdigit, value))
 
@@ -72,6 +77,8 @@ def is_random(value: str, shortest: int = 12) -> bool:
         return False
     if is_hex(value):
         return not value.replace("-", "").isdigit()
+    if words.NUMBERED.issuperset(filter(str.isalpha, split_words(value[:40]))):
+        return False  # PBKDF2-HMAC-SHA256
     return oddness(value) >= (0.4 if has_digit(value) else 0.48)
 
 
@@ -82,7 +89,9 @@ def is_stand_in(value: str) -> bool:
         return not (value.startswith(("${", "$(", "<")) and _is_jumble(value))
     if "xxxx" in value or "XXXX" in value:
         return True
-    if any(mark in lowered for mark in ("****", "...", "…", "••", "example", "redacted")):
+    if any(
+        mark in lowered for mark in ("****", "...", "…", "••", "example", "redacted", "deadbeef")
+    ):
         return True
     if len(set(lowered)) == 1 and not value.isdigit():
         return True

@@ -22,6 +22,7 @@ _HARMLESS = words.vocabulary(
     cursor cid container image build run job version file folder document doc sheet video slug
     cache idempotency primary foreign partition page pagination continuation next record row blob
     tree object bundle chunk pod ssh contract wallet site migration name named called recv
+    sub session
     提交 коммит хеш"""
 )
 _CONNECTS = words.vocabulary("client connect init configure")
@@ -46,7 +47,7 @@ def is_called_secret(value: str, lead: str, rest: str) -> bool | None:
     if sentence.count(" ") < 3:  # it leans on the one before: "That key is old. New one: "
         sentence = line
     near = shapes.split_words(_OTHER_VALUE().sub(" ", sentence))[-12:]
-    verdict = _nearest_before(near)
+    verdict = _nearest_before(near[-5:] if shapes.is_uuid(value) else near)
     if verdict is not None:
         return verdict
     argument = lead.endswith(('", "', "', '")) and not _CONNECTS.isdisjoint(near)

@@ -11,7 +11,7 @@ from tideover.redact.rule import Pattern, Rule, Span, before, fold
 
 _PASSWORD = Pattern(
     r"pa*s{1,3}o?w|p/w|pwd?\b|psw|psk|mdp|secret\b|\bcred(?:s|entials?)\b|protected (?:with|by)|"
-    r"(?<![a-z])(?<!we )(?<!to )(?<!tests )pass(?:phrase|code|e)?(?![a-z])|clave"
+    r"(?<![a-z])(?<!we )(?<!to )(?<!tests )pass(?:phrase|code|e)?(?![a-z]|\",)|clave"
 )
 _LOGIN_STEMS = words.vocabulary(
     """login logon logged logging sign auth user admin root connect wifi wi-fi ssid account ssh sudo

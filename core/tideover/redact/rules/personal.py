@@ -21,6 +21,7 @@ _PHONE_WORD = Pattern(
     r"celular|handy\w*|llám\w+|portable)(?![a-z-])|телефон|тел\.|звон|电话|手机|電話|携帯|전화)\D{0,20}$"
 )
 _NORTH_AMERICAN = Pattern(r"(?:1[ -])?(?:\([2-9]\d\d\) ?|[2-9]\d\d-)[2-9]\d\d-\d{4}")
+_CARD_THEN_MORE = Pattern(r"(\d{4}(?:[ -]?\d{4}){3}) \d{2,4}(?: \d{2,4}){0,2}$")
 _CARD_WORDS = ("card", "visa", "amex", "cc", "tarjeta", "karte", "carte", "карт", "卡", "カード")
 _BANK_WORD = Pattern(
     r"(?:bank account|routing|sort code|kontonummer|(?:checking|savings) account|"
@@ -48,6 +49,8 @@ def _read_email(match: re.Match[str], text: str) -> Iterator[Span]:
 
 def _read_number(match: re.Match[str], text: str) -> Iterator[Span]:
     number = match[0].rstrip(" .-()")
+    if len(number) > 18 and (card := _CARD_THEN_MORE().match(number)):
+        number = card[1]  # its expiry date or code follows
     start, end = match.start(), match.start() + len(number)
     if number[0] == "(" and ")" not in number:
         number, start = number[1:], start + 1
@@ -140,7 +143,7 @@ RULES = (
     ),
     Rule(
         "IBAN",
-        r"(?a)\b[A-Za-z]{2}\d\d(?: ?[A-Za-z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b",
+        r"(?a)\b[A-Za-z]{2}\d\d ?[A-Za-z\d]{4}(?: ?[A-Z\d]{4}){1,6}(?: ?[A-Z\d]{1,3})?\b",
         _read_iban,
         cased=True,
         examples=("Pay to «DE89 3704 0044 0532 0130 00» today.",),

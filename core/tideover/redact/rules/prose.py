@@ -73,7 +73,7 @@ class Telling:
             return False
         said = self._lead[-40:] + " ".join(self._between)
         changed = link in ("to", "from", "auf", "на", "a") and any(v in said for v in _CHANGES)
-        stated = link in STATING or changed
+        stated = link in STATING or changed or (link == ":" and self._last_word() in STATING)
         if not shapes.is_chosen(word):
             return self._tells_word(value, link, stated=stated)
         if "." in word.partition("@")[2][1:-1] and word[-1].isalpha():
@@ -102,9 +102,9 @@ class Telling:
         ends = ends_clause(self._text, value)
         if common == len(parts):
             return stated and ends and word.lower() in _DEFAULTS
-        if len(parts) > 2 and 2 * common < len(parts):
+        if len(parts) > 2 and word.islower() and 2 * common < len(parts):
             return adjacent or link in LINKS
-        if self._between and self._between[-1].endswith("'s") and self._between[-1] != "it's":
+        if self._last_word().endswith("'s") and self._last_word() != "it's":
             return False  # "for the vault's owner"
         if stated:
             return ends or (self._is_english() and (word.islower() or len(parts) > 1))
@@ -118,6 +118,9 @@ class Telling:
             return False  # "pin to 2024"
         adjacent = not self._between and (len(value.text) > 5 or not self._sure)
         return (link in LINKS or adjacent) and ends_clause(self._text, value)
+
+    def _last_word(self) -> str:
+        return self._between[-1] if self._between else ""
 
     def _is_english(self) -> bool:
         return self._noun.startswith(("pass", "pw")) and self._noun not in ("passe", "passwort")

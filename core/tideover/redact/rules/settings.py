@@ -49,8 +49,10 @@ def _read_assignment(match: re.Match[str], text: str) -> Iterator[Span]:
     if not role or (lead.endswith("/") and sign == ":" and "://" in lead.rpartition(" ")[2]):
         return
     at = match.end()
-    if text[at : at + 1] in ("-", "=") and lead.endswith("${"):  # ${PASSWORD:-default}
-        at += 1
+    if lead.endswith("${"):  # only a default is a value: ${PASSWORD:-default}
+        if text.startswith(("?", "+"), at):
+            return
+        at += text.startswith(("-", "="), at)
     if gap := _GAP().match(text, at, at + 80):
         at = gap.end()
     spaced = at > match.end()
