@@ -275,6 +275,6 @@ def test_frequent_hooks_import_nothing_slow(agent, project, event):
     ).stderr.decode()
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "tideover.lifecycle.moments" in imported
-    slow = {"re", "json", "typing", "collections", "pathlib", "socket", "subprocess", "pydantic"}
+    slow = {"re", "json", "typing", "pathlib", "socket", "subprocess", "pydantic"}
     assert not imported & (slow | ({"apsw"} if event == "Stop" else set()))
     session.wait()

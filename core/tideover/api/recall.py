@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from tideover.api import checks
 from tideover.api.workspace import Workspace
-from tideover.base.errors import InvalidInputError, NotFoundError
+from tideover.base.errors import InvalidInputError
 from tideover.base.memory import KINDS, Memory
 from tideover.recall.package import Package
-from tideover.store import memories, sessions
+from tideover.store import memories
 
 TURN_PREFIX = "turn-"
 _MOST_HITS = 1000
@@ -148,9 +148,11 @@ class Recall:
                 "A package is for a task or for a session, not both.", remedy="Leave one out."
             )
         if session:
+            from tideover.api.sessions import Sessions
+
             package = self._new(budget, workspace.settings.rescue_budget)
             packages.fill_rescue(
-                package, workspace.view(self._session(session)), workspace.repository
+                package, workspace.view(Sessions(workspace).get(session).id), workspace.repository
             )
         else:
             package = self._new(budget, workspace.settings.start_budget)
@@ -227,14 +229,3 @@ class Recall:
         cursor = (store and store.value("SELECT max(seq) FROM changes")) or 0
         verdicts = [Verdict(*verdict) for verdict in package.verdicts.values()]
         return Recalled(text, package.tokens if text else 0, package.budget, verdicts, cursor)
-
-    def _session(self, prefix: str) -> str:
-        store = self._workspace.reading()
-        condition = "id >= ?1 AND id < ?1 || '~' ORDER BY id LIMIT 2"
-        found = [each.id for each in sessions.select(store, condition, (prefix,))] if store else []
-        if len(found) == 1 or prefix in found:
-            return found[0]
-        raise NotFoundError(
-            f"{'More than one' if found else 'No'} session has an id that begins {prefix[:60]!r}.",
-            remedy="`tideover timeline` lists the sessions.",
-        )

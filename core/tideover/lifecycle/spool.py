@@ -1,4 +1,4 @@
-"""What hooks did, jotted down without a lock and moved into the store by the worker."""
+"""What hooks and tools did, jotted down without a lock and moved into the store by the worker."""
 
 from __future__ import annotations
 
@@ -19,10 +19,17 @@ _MAX_BYTES = 1024 * 1024
 def note(
     repository: Repository, event: Event, recalled: list[str], tokens: int, milliseconds: float
 ) -> None:
+    _append(repository, [event.session, event.moment, recalled, tokens, round(milliseconds, 1)])
+
+
+def note_call(repository: Repository, session: str, tool: str) -> None:
+    _append(repository, [session, tool, [], 0, None])
+
+
+def _append(repository: Repository, entry: list[object]) -> None:
     path = _path(repository)
     if not os.path.exists(path) or os.path.getsize(path) < _MAX_BYTES:
-        entry = [time.time(), event.session, event.moment, recalled, tokens, round(milliseconds, 1)]
-        files.append(path, quickjson.dumps(entry).encode() + b"\n")
+        files.append(path, quickjson.dumps([time.time(), *entry]).encode() + b"\n")
 
 
 def move_into(store: Store, repository: Repository) -> None:
@@ -39,7 +46,10 @@ def move_into(store: Store, repository: Repository) -> None:
                 at, session, moment, recalled, tokens, milliseconds = quickjson.loads(line)
             except ValueError:
                 continue  # cut off by a full disk
-            activity.note(store, activity.HOOK_RAN, at, session, moment, milliseconds)
+            if milliseconds is None:
+                activity.note(store, activity.CALLED, at, session, moment)
+            else:
+                activity.note(store, activity.HOOK_RAN, at, session, moment, milliseconds)
             if tokens:
                 activity.note(store, activity.INJECTED, at, session, moment, tokens)
             for memory_id in recalled:

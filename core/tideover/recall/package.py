@@ -69,7 +69,7 @@ class Package:
         if memory.id in self._held:
             self.leave_out(memory, "the context holds it already")
             return False
-        before, after = _labels(memory, dated)
+        before, after = labels(memory, dated)
         tokens = memory.tokens + estimate(before) + estimate(after)
         if not self.add_line(heading, before + memory.text + after, tokens, up_to=up_to):
             self.leave_out(memory, "no room in the budget")
@@ -104,7 +104,7 @@ def day(at: float) -> str:
     return time.strftime("%Y-%m-%d", time.localtime(min(max(at, 86400), 2**34)))
 
 
-def _labels(memory: Memory, dated: bool) -> tuple[str, str]:
+def labels(memory: Memory, dated: bool) -> tuple[str, str]:
     """Return what goes before and after a memory's text: who settled it, when, and any doubt."""
     notes = [day(memory.confirmed_at)] if dated else []
     if memory.doubt:
