@@ -51,6 +51,11 @@ def test_a_lost_entry_is_named_and_put_back(repo, home):
     assert load(path) == {**settings, "theme": "dark"}
 
 
+def test_a_lost_skill_is_only_a_warning(installed, home):
+    next(home.rglob("SKILL.md")).unlink()
+    assert "SKILL.md is missing" in found("warning")
+
+
 @posix_only
 def test_a_moved_interpreter_is_named_and_replaced(installed, monkeypatch):
     with monkeypatch.context() as moved:
@@ -92,7 +97,9 @@ def test_newer_harnesses_and_other_managers_are_pointed_out(installed, home, bar
     assert "context-mode also" in warnings
     assert "Codex: It is here, but not set up" in warnings
     fix()
-    assert (home / ".tideover" / "stand-down" / "gemini").exists()
+    assert "Tideover leaves compaction to it" in found("warning")
+    write(home / ".tideover" / "settings.toml", 'compaction = "always"')
+    assert "compaction to it" not in found("warning")
 
 
 def test_the_report_has_versions_and_faults_but_no_memory_or_name(repo, home, tmp_path):

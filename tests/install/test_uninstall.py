@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 from fnmatch import fnmatch
 
 from tests.install.support import ROOT, put, snapshot, tideover, write
@@ -36,6 +37,21 @@ def test_a_name_removes_that_harness_alone_and_the_last_takes_the_link(home, rep
     uninstall("codex")
     assert snapshot(home) == {}
     assert launchers.command().exists()
+
+
+def test_entries_without_a_receipt_go_but_a_native_extension_stays(home):
+    shutil.copytree(ROOT / "plugins" / "gemini", home / ".gemini" / "extensions" / "tideover")
+    write(home / ".aws" / "amazonq" / "mcp.json", "broken")
+    before = snapshot(home)
+    put("gemini")
+    uninstall("gemini")
+    assert snapshot(home) == before
+    settings = write(home / ".claude" / "settings.json", "{}")
+    put("claude")
+    shutil.rmtree(home / ".tideover")
+    uninstall()
+    assert settings.read_text() == "{}"
+    assert before.items() <= snapshot(home).items()
 
 
 def test_a_purge_spares_what_is_not_ours(tmp_path, monkeypatch):

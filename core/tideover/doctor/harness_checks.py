@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from tideover.base import events, faults
+from tideover.base import events, faults, settings
 from tideover.base.errors import SetupError
 from tideover.base.repository import Repository
 from tideover.doctor.findings import FIX, Finding, ago, problems
@@ -17,6 +17,8 @@ _MOMENTS = (
     *(events.START, events.PROMPT, events.TOOL, events.STOP),
     *(events.BEFORE_COMPACTION, events.AFTER_COMPACTION, events.SUBAGENT, events.END),
 )
+#: Memories are saved and recalled without these.
+_EXTRAS = {"tool approvals", "skill", "rule", "hidden from git"}
 
 
 def installations() -> list[tuple[Setup, Site]]:
@@ -37,7 +39,7 @@ def check(here: Repository) -> Iterator[Finding]:
         if targets.has_hooks(setup):
             yield from problems(area, setup.problems(Site(site.project or Path(here.root))))
             yield from _hooks(area, setup, site)
-            yield from _surroundings(area, setup)
+            yield from _surroundings(area, setup, here)
     for setup in targets.named(registry.NAMES):
         if any(other.name == setup.name for other, _ in installed):
             continue
@@ -45,7 +47,7 @@ def check(here: Repository) -> Iterator[Finding]:
         if runs := _last_runs(setup):
             message = f"Tideover is not in its settings in {short(setup.folder())}. {runs}"
             yield Finding(setup.title, "warning", message, remedy)
-            yield from _surroundings(setup.title, setup)
+            yield from _surroundings(setup.title, setup, here)
         elif setup.is_present():
             yield Finding(setup.title, "warning", "It is here, but not set up.", remedy)
 
@@ -59,7 +61,9 @@ def _settings(area: str, setup: Setup, site: Site) -> Iterator[Finding]:
     for change in plan.pending():
         parts = ", ".join(change.purposes)
         message = f"Tideover's part in {short(change.path)} is missing or out of date ({parts})."
-        yield Finding(area, "problem", message, FIX)
+        yield Finding(
+            area, "warning" if set(change.purposes) <= _EXTRAS else "problem", message, FIX
+        )
     if not plan.pending():
         yield Finding(area, "ok", "Its settings are in place.")
 
@@ -86,7 +90,7 @@ def _hooks(area: str, setup: Setup, site: Site) -> Iterator[Finding]:
         yield Finding(area, "warning", "It has not run a hook yet.", remedy)
 
 
-def _surroundings(area: str, setup: Setup) -> Iterator[Finding]:
+def _surroundings(area: str, setup: Setup, here: Repository) -> Iterator[Finding]:
     version, tested = setup.version(), setup.tested
     if tested and version > tested:
         message = f"Version {_dotted(version)} is newer than any tested ({_dotted(tested)})."
@@ -94,12 +98,21 @@ def _surroundings(area: str, setup: Setup) -> Iterator[Finding]:
         yield Finding(area, "warning", message, remedy)
     elif version:
         yield Finding(area, "ok", f"Version {_dotted(version)}.")
-    for rival in overlap.rivals(setup):
-        message = f"{rival.name} also {rival.overlap}."
+    everywhere = overlap.rivals(setup)
+    for rival in sorted({*everywhere, *setup.rivals(Site(Path(here.root)))}):
         remedy = "Both can stay. If the agent is told things twice, switch one of them off."
-        if rival.owns_compaction:
-            remedy = f"Tideover leaves compaction to it. {overlap.ALWAYS}"
-        yield Finding(area, "warning", message, remedy)
+        if rival.owns_compaction and rival in everywhere and not _always_acts(here):
+            remedy = f"To leave compaction to it: {FIX}"
+            if overlap.stands_down(setup.name):
+                remedy = f"Tideover leaves compaction to it. {overlap.ALWAYS}"
+        yield Finding(area, "warning", f"{rival.name} also {rival.overlap}.", remedy)
+
+
+def _always_acts(here: Repository) -> bool:
+    try:
+        return settings.load(here).compaction == "always"
+    except SetupError:
+        return False  # the check of the settings reports it
 
 
 def _last_runs(setup: Setup) -> str:

@@ -4,6 +4,7 @@ import compileall
 import importlib.util
 import json
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -67,7 +68,7 @@ def link() -> str:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             if os.name == "nt":
-                shutil.copyfile(command(), path)
+                path.write_bytes(_forwarder())
             else:
                 path.symlink_to(command())
             files.write_atomically(home(*_LINK_FOLDERS), json.dumps(made).encode())
@@ -95,16 +96,29 @@ def _link_path() -> Path:
 def _is_our_link() -> bool:
     path = _link_path()
     if os.name == "nt":
-        return f"TIDEOVER_HOME={home()}".encode() in (files.read_if_present(path) or b"")
+        return files.read_if_present(path) == _forwarder()
     return path.is_symlink() and path.readlink() == command()
+
+
+def _forwarder() -> bytes:
+    """Windows lets few users make links, so a batch file stands in for one."""
+    return _batch_file(f'@"{_for_batch(command())}" %*\n')
 
 
 def _filled(template: str) -> bytes:
     text, batch = bundled.read("hooks", template), template.endswith(".cmd")
     for name, path in (("@PYTHON@", Path(sys.executable)), ("@HOME@", Path(home()))):
-        word = str(path).replace("%", "%%") if batch else shlex.quote(path.as_posix())
-        text = text.replace(name, word)
-    return os.fsencode(text.replace("\n", "\r\n") if batch else text)
+        text = text.replace(name, _for_batch(path) if batch else shlex.quote(path.as_posix()))
+    return _batch_file(text) if batch else os.fsencode(text)
+
+
+def _for_batch(path: Path) -> str:
+    """Leave the user's name out, since the console's code page may not be able to spell it."""
+    return re.sub("^~", "%USERPROFILE%", short(path).replace("%", "%%"))
+
+
+def _batch_file(text: str) -> bytes:
+    return text.replace("\n", "\r\n").encode("oem", "replace")
 
 
 def _import_paths() -> list[str]:

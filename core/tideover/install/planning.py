@@ -36,14 +36,15 @@ class Plan:
     def pending(self) -> list[Change]:
         return [change for change in self.changes if change.after != change.before]
 
-    def add(self, path: Path, before: bytes | None, after: bytes | None, edits: list[Edit]) -> None:
-        self.changes.append(Change(path, before, after, [*dict.fromkeys(e.purpose for e in edits)]))
+    def add(self, path: Path, before: bytes | None, after: bytes | None, by: list[Edit]) -> None:
+        self.changes.append(Change(path, before, after, [*dict.fromkeys(e.purpose for e in by)]))
 
 
 def to_install(setup: Setup, site: Site, trust: Sequence[Edit] = ()) -> Plan:
     """Plan an installation, an upgrade or a repair, which are all the same thing."""
     old = receipts.find(setup, site.project)
     edits, leftovers = tracking.edits_for(setup, site), setup.leftovers(site)
+    adopted = edits if not old.records and _is_there(edits) else []
     plan = Plan(old.blank())
     for path in dict.fromkeys([*(edit.path for edit in (*edits, *trust)), *old.records]):
         wanted, record = _in(path, edits), old.records.get(path)
@@ -54,13 +55,16 @@ def to_install(setup: Setup, site: Site, trust: Sequence[Edit] = ()) -> Plan:
             if record:
                 original = _original(before, record, _in(path, leftovers))
             else:
-                original = _without(before, _already_there(before, wanted), made_by_us=True)
+                original = _without(before, _in(path, adopted), made_by_us=True)
             after = _without(before, stale, made_by_us=original is None)
+            effective = list(stale)
             for edit in (*wanted, *_in(path, trust)):
-                after = reading.encode(edit.apply(reading.decode(after)), like=before)
+                edited = reading.encode(edit.apply(reading.decode(after)), like=before)
+                effective += [edit] if edited != after else []
+                after = edited
         if record and record.edits and not wanted:
             after = original
-        plan.add(path, before, after, [*wanted, *stale, *_in(path, trust)])
+        plan.add(path, before, after, effective)
         if after is not None and (wanted or after != original):
             patch = None if original is None else patches.make(after, original)
             plan.receipt.records[path] = FileRecord(wanted, fingerprint(after), patch)
@@ -69,8 +73,8 @@ def to_install(setup: Setup, site: Site, trust: Sequence[Edit] = ()) -> Plan:
 
 def to_uninstall(setup: Setup, old: Receipt) -> Plan:
     site = Site(old.project)
-    # Without a receipt, ours is whatever an installation would have written.
-    edits = [*setup.leftovers(site), *([] if old.records else setup.edits(site))]
+    adopted = [] if old.records else setup.edits(site)
+    edits = [*setup.leftovers(site), *(adopted if _is_there(adopted) else [])]
     plan = Plan(old.blank())
     for path in dict.fromkeys([*old.records, *(edit.path for edit in edits)]):
         before, record = reading.read(path), old.records.get(path)
@@ -101,15 +105,17 @@ def _without(data: bytes | None, edits: list[Edit], *, made_by_us: bool) -> byte
     return reading.encode(text, like=data)
 
 
-def _already_there(data: bytes | None, edits: list[Edit]) -> list[Edit]:
-    """Return the edits left by an installation whose receipt is lost or on another machine."""
-    text = reading.decode(data)
-    return [
-        edit
-        for edit in edits
-        if isinstance(edit, JsonHook)
-        or (not isinstance(edit, JsonDefault) and edit.apply(text) == text)
-    ]
+def _is_there(edits: list[Edit]) -> bool:
+    """Recognise an installation whose receipt is lost, or is on another machine."""
+    # A skill proves nothing, since a plugin brings the same one.
+    for edit in (e for e in edits if e.purpose != "skill" and not isinstance(e, JsonDefault)):
+        with reading.understanding(edit.path):
+            text = reading.decode(reading.read(edit.path))
+            if edit.remove(text) != text and (
+                isinstance(edit, JsonHook) or edit.apply(text) == text
+            ):
+                return True
+    return False
 
 
 def _in(path: Path, edits: Sequence[Edit]) -> list[Edit]:

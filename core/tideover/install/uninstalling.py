@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from tideover.base.errors import SetupError
 from tideover.base.home import home
 from tideover.harnesses.configuring.setup import Setup
 from tideover.harnesses.configuring.site import Site
@@ -65,7 +66,18 @@ def _installations(names: Sequence[str], scope: str | None) -> list[tuple[Setup,
         # Of several settings folders, a name means the one that is in use here.
         in_use = [receipt for receipt in own if names and receipt.folder == setup.folder()]
         found += [(setup, each) for each in in_use or own or [receipts.find(setup, project)]]
+    if not names:
+        others = [name for name in targets.names() if name not in {r.name for r in known}]
+        unrecorded = [(setup, receipts.find(setup, project)) for setup in targets.named(others)]
+        found += [each for each in unrecorded if _has_entries(*each)]
     return found
+
+
+def _has_entries(setup: Setup, receipt: receipts.Receipt) -> bool:
+    try:
+        return bool(planning.to_uninstall(setup, receipt).pending())
+    except SetupError:
+        return False  # a broken file of a harness that we have no record of touching
 
 
 def _memories() -> list[Path]:

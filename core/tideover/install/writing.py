@@ -22,7 +22,8 @@ def carry_out(plan: Plan) -> None:
         for change in plan.pending():
             _check(change)
             receipt.made_folders += [up for up in change.path.parents if not os.path.lexists(up)]
-            _write(change.path, change.after)
+            in_project = receipt.project and change.path.is_relative_to(receipt.project)
+            _write(change.path, change.after, private=not in_project)
             done.append(change)
         if receipt.records:
             receipt.save()
@@ -57,11 +58,11 @@ def _check(change: Change) -> None:
         )
 
 
-def _write(path: Path, data: bytes | None) -> None:
+def _write(path: Path, data: bytes | None, *, private: bool = True) -> None:
     if data is None:
         files.remove_if_present(os.path.realpath(path))
     else:
-        files.write_atomically(path, data)
+        files.write_atomically(path, data, private=private)
 
 
 def _unwritable(path: object, cause: object) -> SetupError:
