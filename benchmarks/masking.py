@@ -49,17 +49,20 @@ def accuracy(masker: Masker, seed: int, show: bool) -> None:
     rng = random.Random(seed)
     print(f"{'':16}{'secrets caught whole':24}look-alikes harmed")
     cases: list[Case] = []
+    hits: list[bool] = []
     for name, templates in rounds().items():
         filled = [fill(template, rng) for template in templates for _ in range(FILLINGS)]
-        report(name, filled, [is_changed_as_meant(masker, case, show) for case in filled])
+        hits += [is_hit(masker, case, show) for case in filled]
         cases += filled
-    report("all", cases, [is_changed_as_meant(masker, case, False) for case in cases])
+        report(name, filled, hits[-len(filled) :])
+    report("all", cases, hits)
     if importlib.util.find_spec("detect_secrets"):
-        report("detect-secrets", cases, flagged_by_detect_secrets(cases))
+        sample = cases[::FILLINGS]  # it is slow, so it gets each template once
+        report("detect-secrets", sample, flagged_by_detect_secrets(sample))
     print("On 220 other secrets and 40 look-alikes, betterleaks' rules caught 61% and harmed 0%.")
 
 
-def is_changed_as_meant(masker: Masker, case: Case, show: bool) -> bool:
+def is_hit(masker: Masker, case: Case, show: bool) -> bool:
     """Say whether a secret was caught, or a look-alike was harmed."""
     masked = masker.mask(case.text).text
     hit = is_caught(case, masked) if case.secrets else masked != case.text

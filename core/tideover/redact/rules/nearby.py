@@ -100,6 +100,8 @@ def _is_name(word: str, lead: str, rest: str) -> bool:
 
 def _is_argument(word: str, lead: str) -> bool:
     parts = [part for part in shapes.split_words(word) if part.isalpha()]
+    if "-" in word[:3]:
+        return False  # a utility class, such as bg-brand-500
     if len(parts) > 1 and (
         2 * sum(map(is_common, parts)) > len(parts) or shapes.is_random(word, 18)
     ):

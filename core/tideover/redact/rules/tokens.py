@@ -40,9 +40,11 @@ def _read_prefixed(match: re.Match[str], text: str) -> Iterator[Span]:
     prefix = max((p for p in PREFIXES if text.startswith(p, start)), key=len)
     pattern = _PLAIN_BODY if before(text, start, 1) == "/" else _BODY
     body = pattern().match(text, start + len(prefix), start + 300)
-    if not body or shapes.is_stand_in(body[0]) or shapes.is_location(body[0]):
+    pieces = body[0].replace("_", "-").split("-") if body else [""]
+    if not body or max(map(len, pieces)) < 6:
         return
-    pieces = body[0].replace("_", "-").split("-")
+    if shapes.is_stand_in(body[0]) or shapes.is_location(body[0]):
+        return
     dense = any(len(piece) >= 20 and shapes.has_digit(piece) for piece in pieces)
     if shapes.is_random(body[0], 16) or (dense and prefix[-1] in "_-"):
         whole = pattern().match(text, start + len(prefix))
