@@ -12,6 +12,9 @@ LAST = "last"
 RECENT = "recent"
 OLDER = "older"
 
+#: Of the budget, for the last session. A memo was left on purpose, and must fit.
+_SHARE = 0.22
+_SHARE_WITH_A_MEMO = 0.36
 _RECENT_SESSIONS = 4
 _SESSIONS_CONSIDERED = 60
 _HALF_LIFE_SECONDS = 30 * 24 * 3600
@@ -39,17 +42,24 @@ def add_last_session(package: Package, view: View) -> None:
         return
     for session in _past(view.store, view.session, 1):
         heading = f"Last session ({_when_and_where(session, view)})"
-        ceiling = min(1.0, package.tokens / max(package.budget, 1) + 0.22)
-        for line in details(view.store, session):
-            package.add_line(heading, line, up_to=ceiling)
+        beside = _memos_beside(view.store, session, view.session)
+        share = _SHARE_WITH_A_MEMO if session.memo or beside else _SHARE
+        ceiling = min(1.0, package.tokens / max(package.budget, 1) + share)
+        package.arrange(heading)
+        lines = [(heading, line) for line in details(view.store, session)]
+        memos = [("Hand-over from a session that ran beside it", each.memo) for each in beside]
+        for where, line in [*lines[: bool(session.memo)], *memos, *lines[bool(session.memo) :]]:
+            package.add_line(where, line, up_to=ceiling)
 
 
 def add_earlier_sessions(package: Package, view: View) -> None:
     if not view.store:
         return
-    for _, session in layers(view.store, leaving_out=view.session)[1:]:
+    past = [session for _, session in layers(view.store, leaving_out=view.session)]
+    told = {each.id for last in past[:1] for each in _memos_beside(view.store, last, view.session)}
+    for session in past[1:]:
         line = f"{day(session.active_at)}: {session.memo or session.goal or session.state}"
-        if not package.add_line("Earlier sessions", line):
+        if session.id not in told and not package.add_line("Earlier sessions", line):
             break
 
 
@@ -66,6 +76,12 @@ def details(store: Store, session: Session) -> list[str]:
 def _past(store: Store, leaving_out: str, count: int) -> list[Session]:
     condition = "id != ? AND goal || state || memo != '' ORDER BY active_at DESC LIMIT ?"
     return sessions.select(store, condition, (leaving_out, count))
+
+
+def _memos_beside(store: Store, last: Session, leaving_out: str) -> list[Session]:
+    """Return the sessions whose memo the last one started too early to be given."""
+    condition = "active_at >= ? AND memo != '' AND id NOT IN (?, ?) ORDER BY active_at DESC LIMIT 2"
+    return sessions.select(store, condition, (last.started_at, last.id, leaving_out))
 
 
 def _when_and_where(session: Session, view: View) -> str:
