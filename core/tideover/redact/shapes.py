@@ -77,7 +77,7 @@ def is_random(value: str, shortest: int = 12) -> bool:
         return False
     if is_hex(value):
         return not value.replace("-", "").isdigit()
-    if words.NUMBERED.issuperset(filter(str.isalpha, split_words(value[:40]))):
+    if all(part in words.NUMBERED or part.isdigit() for part in split_words(value[:40])):
         return False  # PBKDF2-HMAC-SHA256
     return oddness(value) >= (0.4 if has_digit(value) else 0.48)
 
