@@ -42,7 +42,9 @@ def _parse(text: str) -> float:
     try:
         # What the text leaves open shows as a difference between two defaults.
         one, other = (
-            parser.parse(text, datetime.datetime(n, n, n), dayfirst=day_first, tzinfos=_zone)
+            parser.parse(
+                text, default=datetime.datetime(n, n, n), dayfirst=day_first, tzinfos=_zone
+            )
             for n in (1, 3)
         )
         if one != other:

@@ -88,7 +88,7 @@ def masked(value: Any, mask: Mask, depth: int = 0) -> Any:
 
 def plain_name(name: str, mask: Mask) -> str:
     """A name stands outside the quotation marks in a package, so it must be short and inert."""
-    words = re.sub(r"[^\w .'-]", " ", re.sub(r"\[redacted:\S+\]", " ", masked(name[:200], mask)))
+    words = re.sub(r"\[redacted:[\w-]+\]|[^\w .'-]", " ", masked(name[:200], mask))
     return " ".join(words.split()[:4])[:_MAX_NAME] or "someone else"
 
 

@@ -1,0 +1,171 @@
+"""Rules files and JSONL: import, export, and the block in agents' instruction files."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from tideover.api.workspace import Workspace
+from tideover.base import files
+from tideover.base.errors import InvalidInputError
+from tideover.base.memory import Memory
+from tideover.sharing.rules import locations
+from tideover.store import connection, memories
+
+if TYPE_CHECKING:
+    from tideover.sharing.rules.agents import SyncedFile
+
+_Path = str | os.PathLike[str]
+
+
+class Imported(NamedTuple):
+    files: tuple[str, ...]
+    added: int
+    changed: int
+    #: Their lines are no longer in the file that they came from.
+    archived: int
+    unchanged: int
+    #: What was passed over, and why.
+    notices: tuple[str, ...]
+
+
+class Rules:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def import_files(
+        self,
+        paths: Sequence[_Path] = (),
+        *,
+        user: bool = False,
+        on_progress: Callable[[int, int], None] = lambda done, total: None,
+    ) -> Imported:
+        """Import files and folders, all or nothing. With none, find the repository's rules files.
+
+        `user` imports JSONL into your own store of rules for all repositories.
+        """
+        from tideover.sharing.rules import importing, jsonl, reading
+
+        workspace = self._workspace
+        repository, topics = workspace.repository, workspace.settings.topics
+        mask = lru_cache(4096)(workspace.mask)
+        found = self._files([paths] if isinstance(paths, str | os.PathLike) else paths)
+        documents, entries = [], []
+        for path in found:
+            if jsonl.is_jsonl(path):
+                entries += jsonl.read(path, mask, topics, on_progress)
+            elif user:
+                raise InvalidInputError(
+                    f"{path} is not JSONL, which is all that your own store imports.",
+                    remedy="Store each rule with `tideover add --scope user`.",
+                )
+            else:
+                documents.append(reading.read(path, repository, mask))
+        for entry in entries:  # a file does not choose its store
+            if user or entry.given.get("scope") == "user":
+                entry.given["scope"] = "user" if user else "repository"
+        if not paths and (existing := workspace.reading()):
+            documents += importing.vanished(existing, repository.root)
+        counts: Counter[str] = Counter()
+        if documents or entries:
+            with workspace.writing(connection.user_folder() if user else "") as store:
+                counts.update(jsonl.apply(store, entries, on_progress))
+                counts.update(importing.apply(store, documents, repository.root, topics))
+        return Imported(
+            tuple(locations.source_name(repository, path) for path in found),
+            *(counts[name] for name in ("added", "changed", "archived", "unchanged")),
+            notices=tuple(notice for document in documents for notice in document.notices),
+        )
+
+    def export(self, format: str = "jsonl", *, user: bool = False) -> str:
+        """Return the repository's memories, or with `user` your own, in one of the formats."""
+        from tideover.sharing.rules import exporting, jsonl
+
+        format = _format_named(format)
+        if format == "jsonl":
+            store = self._workspace.reading(connection.user_folder() if user else "")
+            return "".join(jsonl.lines(store)) if store else ""
+        if format == "adr":
+            return "\n".join(exporting.records(self._lasting(user, "superseded")).values())
+        return exporting.rules_file(self._lasting(user), format)
+
+    def export_to(
+        self, path: _Path, format: str = "jsonl", *, user: bool = False, overwrite: bool = False
+    ) -> list[str]:
+        """Write an export, and return the files written. For "adr", `path` is a folder."""
+        from tideover.sharing.rules import exporting
+
+        path = os.fspath(path)
+        if _format_named(format) == "adr":
+            records = exporting.records(self._lasting(user, "superseded"))
+            texts = {os.path.join(path, name): text for name, text in records.items()}
+        else:
+            texts = {path: self.export(format, user=user)}
+        for each, text in texts.items():
+            self._refuse_link_out(each)
+            if not overwrite and files.read_if_present(each) not in (None, text.encode()):
+                raise InvalidInputError(
+                    f"{each} exists. Nothing was written.",
+                    remedy="Replace it with --force, or add to it with `tideover agents sync`.",
+                )
+        for each, text in texts.items():
+            files.write_atomically(each, text.encode(), private=_format_named(format) == "jsonl")
+        return list(texts)
+
+    def sync_agents(
+        self, source: _Path | None = None, *, remove: bool = False, dry_run: bool = False
+    ) -> list[SyncedFile]:
+        """Keep one marked block in AGENTS.md, CLAUDE.md, GEMINI.md and Copilot's instructions.
+
+        `source` is a Markdown file or "store". By default it is the last one, or else the store.
+        """
+        from tideover.sharing.rules import agents
+
+        workspace = self._workspace
+        repository = workspace.repository
+        if remove:
+            return agents.remove(repository, write=not dry_run)
+        name = os.fspath(source or "")
+        if name not in ("", agents.STORE):
+            name = locations.source_name(repository, name)
+        return agents.sync(workspace.reading(), repository, workspace.mask, name, write=not dry_run)
+
+    def _files(self, paths: Sequence[_Path]) -> list[str]:
+        if not paths:
+            return locations.discover(self._workspace.repository)
+        found: dict[str, str] = {}
+        for path in map(os.fspath, paths):
+            self._refuse_link_out(path)
+            if not (os.path.isdir(path) or os.path.isfile(path)):
+                raise InvalidInputError(f"There is no file {path}.", remedy="Check the path.")
+            for each in locations.under(path) if os.path.isdir(path) else [path]:
+                found.setdefault(os.path.realpath(each), each)
+        return list(found.values())
+
+    def _refuse_link_out(self, path: str) -> None:
+        repository = self._workspace.repository
+        if locations.leaves_tree(repository, path):
+            raise InvalidInputError(
+                f"{path} leads out of the work tree through a symbolic link.",
+                remedy=f"If that is what you mean, name it directly: {os.path.realpath(path)}",
+            )
+
+    def _lasting(self, user: bool, other_status: str = "") -> list[Memory]:
+        store = self._workspace.reading(connection.user_folder() if user else "")
+        condition = "status IN ('active', ?) AND scope IN ('repository', 'user')"
+        order = "ORDER BY said_at, n"
+        return memories.select(store, f"{condition} {order}", (other_status,)) if store else []
+
+
+def _format_named(name: str) -> str:
+    """A format also goes by its file's name, such as AGENTS.md."""
+    from tideover.api import checks
+    from tideover.sharing.rules.exporting import FORMATS
+
+    name = name.lower().lstrip(".").removesuffix(".md").removesuffix("-instructions")
+    name = {"md": "markdown", "mdc": "cursor", "codex": "agents"}.get(name, name)
+    checks.one_of(name, FORMATS, "format")
+    return name

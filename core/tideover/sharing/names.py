@@ -1,0 +1,16 @@
+"""File names that are valid on every system."""
+
+import re
+import unicodedata
+
+_SLUG_CHARACTERS = 48
+
+
+def slug(text: str) -> str:
+    """Return the first words in lower case, without what macOS would spell another way."""
+    text = re.sub(r"\[redacted:[\w-]+\]|['’]", "", text)
+    plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    words = "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", plain).casefold()))
+    if len(words) > _SLUG_CHARACTERS:
+        words = words[: _SLUG_CHARACTERS + 1].rpartition("-")[0] or words[:_SLUG_CHARACTERS]
+    return words or "note"
