@@ -21,7 +21,7 @@ _HALF_LIFE_SECONDS = 30 * 24 * 3600
 #: An older session stays while what it settled, halved each month, still adds up to this.
 _FADED = 1.0
 _WEIGHT = (
-    "SELECT total(importance) FROM memories WHERE status = 'active'"
+    "SELECT total(importance) FROM memories WHERE +status = 'active'"
     " AND id IN (SELECT memory FROM sightings WHERE session = ?)"
 )
 

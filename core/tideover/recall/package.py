@@ -31,7 +31,7 @@ class Package:
     ) -> None:
         """`fits` is the harness's own cap; `held` has the ids that the context holds already."""
         self.budget = budget
-        self.tokens = estimate(f"{OPENING}\n{preface}\n{CLOSING}")
+        self._body_tokens = 0
         #: The memories that are in, and for each one that was offered, whether it is in and why.
         self.ids: list[str] = []
         self.verdicts: dict[str, tuple[Memory, bool, str]] = {}
@@ -40,6 +40,11 @@ class Package:
         self._preface = preface
         self._sections: dict[str, list[str]] = {}
         self._size = f"{OPENING}\n{preface}\n{CLOSING}"  # the right length, in no useful order
+
+    @property
+    def tokens(self) -> int:
+        # Not counted up front: most hooks add nothing, and need not load the estimate's words.
+        return _fixed_tokens(f"{OPENING}\n{self._preface}\n{CLOSING}") + self._body_tokens
 
     def arrange(self, *headings: str) -> None:
         """Fix the order of sections, where it differs from the order in which they are filled."""
@@ -50,14 +55,14 @@ class Package:
         """Add a line if it fits within the share `up_to` of the budget. Return whether it did."""
         line = "- " + as_text(text)
         new_heading = "" if self._sections.get(heading) else f"{heading}:\n"
-        cost = (tokens or estimate(text)) + 2 + estimate(new_heading)
+        cost = (tokens or estimate(text)) + 2 + _fixed_tokens(new_heading)
         if len(line) != len(text) + 2:
             cost = estimate(f"{new_heading}{line}\n")
         size = f"{self._size}{new_heading}{line}\n"
         if self.tokens + cost > self.budget * up_to or not self._fits(size):
             return False
         self._sections.setdefault(heading, []).append(line)
-        self.tokens += cost
+        self._body_tokens += cost
         self._size = size
         return True
 
@@ -69,14 +74,15 @@ class Package:
         if memory.id in self._held:
             self.leave_out(memory, "the context holds it already")
             return False
-        before, after = labels(memory, dated)
-        tokens = memory.tokens + estimate(before) + estimate(after)
-        if not self.add_line(heading, before + memory.text + after, tokens, up_to=up_to):
-            self.leave_out(memory, "no room in the budget")
-            return False
-        self.ids.append(memory.id)
-        self.verdicts[memory.id] = (memory, True, why)
-        return True
+        if self.tokens + memory.tokens < self.budget * up_to:
+            before, after = labels(memory, dated)
+            tokens = memory.tokens + _fixed_tokens(before) + _fixed_tokens(after)
+            if self.add_line(heading, before + memory.text + after, tokens, up_to=up_to):
+                self.ids.append(memory.id)
+                self.verdicts[memory.id] = (memory, True, why)
+                return True
+        self.leave_out(memory, "no room in the budget")
+        return False
 
     def leave_out(self, memory: Memory, why: str) -> None:
         if memory.id not in self.ids:
@@ -91,6 +97,18 @@ class Package:
             for line in (f"{heading}:", *lines)
         ]
         return "\n".join([OPENING, self._preface, *body, CLOSING]) if body else ""
+
+
+_counted: dict[str, int] = {}
+
+
+def _fixed_tokens(text: str) -> int:
+    """Estimate a frame, heading or label, which recur."""
+    if text not in _counted:
+        if len(_counted) > 1000:
+            _counted.clear()
+        _counted[text] = estimate(text)
+    return _counted[text]
 
 
 def as_text(text: str) -> str:
