@@ -19,7 +19,8 @@ from tideover.extract.exchange import Transcript
 from tideover.extract.judging import Judgement
 
 #: A word or word pair must occur under this many owners, which keeps names out.
-LEAST_OWNERS = 6
+LEAST_OWNERS = 8
+COMMON_SHARE = 0.2
 #: Smaller weights are dropped: they cost time to load and change nothing.
 LEAST_WEIGHT = 0.02
 PRECISION_AIM = 0.72
@@ -39,8 +40,8 @@ class _Prescored(model.Model):
 def fit(conversations, scorer):
     """Return the table that `Model.from_table` reads."""
     read = [(conversation, Transcript(conversation.turns)) for conversation in conversations]
-    table = {"wording": _fit_wording(read, scorer)}
-    table["passage"], table["typical"] = _fit_passages(read, scorer)
+    table = {"wording": _fit_wording(read, scorer), "common": _common_terms(read)}
+    table["passage"], table["typical"] = _fit_passages(read, scorer, set(table["common"]))
     table["threshold"] = _threshold(read, scorer, table)
     return table
 
@@ -91,23 +92,35 @@ def _fit_wording(read, scorer):
     return _table(names, learners, scales, np.zeros(len(names)), LEAST_WEIGHT)
 
 
-def _fit_passages(read, scorer):
+def _common_terms(read):
+    used = defaultdict(set)
+    for conversation, transcript in read:
+        used[conversation.owner].update(*map(transcript.terms, range(len(conversation.turns))))
+    counts = Counter(term for terms in used.values() for term in terms)
+    least = max(LEAST_OWNERS, COMMON_SHARE * len(used))
+    return sorted(term for term, count in counts.items() if count >= least)
+
+
+def _fit_passages(read, scorer, common):
     values, rows = [], []
     for conversation, transcript in read:
         for exchange in transcript.exchanges():
-            for passage in passages.candidates(exchange):
+            candidates = passages.candidates(exchange)
+            for passage in candidates:
                 stated = _stated(conversation, passage.text, scorer)
-                values.append(features.passage_features(passage, exchange))
-                rows.append((passage.by_person, bool(stated), _must(conversation, stated)))
+                values.append(features.passage_features(passage, exchange, common))
+                # The passages of one exchange overlap, so each counts for less the more there are.
+                weight = len(candidates) ** -0.5
+                rows.append((passage.by_person, bool(stated), _must(conversation, stated), weight))
     vectorizer = DictVectorizer(sparse=False)
     matrix = vectorizer.fit_transform(values)
     names = vectorizer.feature_names_
     means, scales = matrix.mean(axis=0), 1 / np.maximum(matrix.std(axis=0), 0.35)
-    by_person, memory, must = map(np.array, zip(*rows, strict=True))
+    by_person, memory, must, weights = map(np.array, zip(*rows, strict=True))
     design = _per_speaker(sparse.csr_matrix((matrix - means) * scales), by_person).toarray()
     learners = [
-        LogisticRegression(C=strength, max_iter=300).fit(design, target)
-        for target, strength in ((memory, 0.005), (must, 0.002))
+        LogisticRegression(C=strength, max_iter=300).fit(design, target, weights / weights.mean())
+        for target, strength in ((memory, 0.003), (must, 0.001))
     ]
     typical = {
         name: round(float(mean), 2)

@@ -188,7 +188,7 @@ def test_any_text_gives_short_single_lines(texts):
 
 
 def test_explaining_gives_each_sentence_its_fate():
-    verdicts = explain("Never edit generated files. Is that clear? Fix the login button.")
+    verdicts = explain("Never edit generated files. Is that clear? Hello again, friend.")
     assert [(verdict.kept, verdict.why) for verdict in verdicts] == [
         (True, "a standing rule"),
         (False, "a question"),

@@ -81,6 +81,7 @@ def _named(menu: Menu, reply: Sentence) -> Option | None:
 
 def choice_line(subject: str, chosen: str, others: Sequence[str], rest: str = "") -> str:
     """ "Which queue? Chose SQS, not Redis." The rejected options are never cut off."""
+    others = [name for name in others if name.lower().rstrip("abcd123456789 ") != "option"]
     turned_down = wording.clipped(" or ".join(wording.clipped(name, 50) for name in others), 110)
     tail = f" Not chosen: {turned_down}." if others else ""
     tail += f" {wording.clipped(rest, 120)}" if rest else ""

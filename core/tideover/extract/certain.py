@@ -9,6 +9,7 @@ from tideover.extract.sentences import Sentence
 
 #: A longer message with headings is a document; its every "never" is not the person speaking.
 _DOCUMENT_SENTENCES = 25
+_SHORT_MESSAGE = 200
 _OWN_POINT = frozenset(("chore", "request", "shape", "narrate", "wish", "intend", "progress"))
 
 
@@ -26,11 +27,16 @@ def _in_turn(
 ) -> Iterator[tuple[Passage, str]]:
     document = len(sentences) > _DOCUMENT_SENTENCES and any(s.heading for s in sentences)
     sorts = [statements.plain_statement(s, by_person=by_person) for s in sentences]
+    if by_person and len(exchange.transcript.turns[turn].text) <= _SHORT_MESSAGE:
+        for sentence in exchange.said:
+            alone = len(sentences) == 1 or "must" in sentence.tokens or _names_a_tool(sentence)
+            if alone and not sorts[sentence.index] and statements.is_declaration(sentence):
+                sorts[sentence.index] = "a short declaration"
     used = -1
     for sentence, sort in zip(sentences, sorts, strict=True):
         if not sort or sentence.index <= used:
             continue
-        if sort != statements.REMEMBER and (
+        if sort not in (statements.REMEMBER, statements.REPLACEMENT) and (
             (document and by_person) or passages.obstacle(sentence, by_person=by_person)
         ):
             continue
@@ -49,6 +55,11 @@ def _in_turn(
         if by_person and (run[0].dangles or (len(run) == 1 and _leans_back(sentence))):
             passage = passages.with_echo(passage, passages.restatements_in(exchange)) or passage
         yield passage, sort
+
+
+def _names_a_tool(sentence: Sentence) -> bool:
+    """ "Use Jest for the tests", which stands even beside a task."""
+    return "commit" in sentence.opening_cues and "for" in sentence.tokens[2:6]
 
 
 def _leans_back(sentence: Sentence) -> bool:

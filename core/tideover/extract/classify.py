@@ -47,7 +47,7 @@ def _kind(cues: set[str], speaker: Speaker) -> Kind:
         return "decision" if chooses and not has("diagnosis") else "fact"
     if has("decree"):
         return "rule"
-    if has("forbid") and not has("resolve", "switch", "correct"):
+    if has("forbid", "universal") and not has("resolve", "switch", "correct", "question", "hedge"):
         return "rule"
     if has("resolve", "switch"):
         return "decision"
@@ -55,9 +55,11 @@ def _kind(cues: set[str], speaker: Speaker) -> Kind:
         return "correction"
     if has("commit", "intend"):
         return "decision"
-    if has("standing", "forbid", "oblige", "prohibit", "dislike"):
+    # A rule sits in every start package, so a request or a doubt never makes one.
+    if has("standing", "forbid") and not has("question", "hedge", "idle_always", "failure"):
         return "rule"
-    if speaker == "both" or has("wish", "shape", "request", "contrast", "keep", "remove"):
+    chooses = has("wish", "shape", "request", "contrast", "keep", "remove", "declare", "dislike")
+    if chooses or speaker == "both" or has("oblige", "prohibit"):
         return "decision"
     return "fact"
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from math import log1p
 
 from tideover.base.turns import Turn
 from tideover.extract import lexicon, sentences
@@ -11,6 +12,9 @@ from tideover.extract.sentences import Sentence
 #: How many turns before an exchange may bear on it. Capture passes no more than this.
 LOOK_BACK = 60
 _SKIMMED_CHARS = 4000
+_BEST_SENTENCES = 25
+_PERSON_CUES = ("correct", "assent", "failure", "question", "wish", "dislike", "worked", "chore")
+_REPLY_CUES = ("concede", "root_cause", "narrate", "intend", "progress")
 
 
 class Transcript:
@@ -49,6 +53,7 @@ class Transcript:
 class Exchange:
     def __init__(self, transcript: Transcript, start: int, end: int) -> None:
         self.transcript, self.start, self.end = transcript, start, end
+        self._turn_scores: dict[int, tuple[float, float]] = {}
         turns = transcript.turns
         self.earlier = [
             index
@@ -65,8 +70,37 @@ class Exchange:
         #: What the person wrote, less anything pasted.
         self.said = [s for s in transcript.sentences(start) if in_own_words and not s.pasted]
 
-    def best_score(self, turn: int) -> float:
-        return max(sentence.score for sentence in self.transcript.sentences(turn))
+    def turn_scores(self, turn: int) -> tuple[float, float]:
+        """The best and the mean wording of a turn's sentences, once they have been scored."""
+        if turn not in self._turn_scores:
+            scores = [sentence.score for sentence in self.transcript.sentences(turn)]
+            self._turn_scores[turn] = max(scores), sum(scores) / len(scores)
+        return self._turn_scores[turn]
+
+    @cached_property
+    def best_sentences(self) -> list[tuple[int, Sentence]]:
+        found = [(self.start, sentence) for sentence in self.said]
+        found += [(turn, s) for turn in self.replies for s in self.transcript.sentences(turn)]
+        return sorted(found, key=lambda pair: -pair[1].score)[:_BEST_SENTENCES]
+
+    @cached_property
+    def setting(self) -> dict[str, float]:
+        """The features that all of its passages share."""
+        opening = self.transcript.sentences(self.replies[0])[:3] if self.replies else []
+        reply_cues = set().union(*(sentence.cues for sentence in opening))
+        return {
+            "turns_before": log1p(len(self.earlier)),
+            "first_exchange": float(not self.earlier),
+            "replies": log1p(len(self.replies)),
+            "person_sentences": log1p(len(self.said)),
+            "person_wording": max((sentence.score for sentence in self.said), default=-4.0),
+            **{"person:" + cue: 1.0 for cue in _PERSON_CUES if cue in self.said_cues},
+            **{"reply:" + cue: 1.0 for cue in _REPLY_CUES if cue in reply_cues},
+        }
+
+    @cached_property
+    def earlier_terms(self) -> list[set[str]]:
+        return [self.transcript.terms(index) for index in self.earlier]
 
     @cached_property
     def said_terms(self) -> set[str]:
@@ -75,12 +109,6 @@ class Exchange:
     @cached_property
     def said_cues(self) -> set[str]:
         return set().union(*(sentence.cues for sentence in self.said))
-
-    @cached_property
-    def reply_cues(self) -> set[str]:
-        """How the agent's answer opens."""
-        opening = self.transcript.sentences(self.replies[0])[:3] if self.replies else []
-        return set().union(*(sentence.cues for sentence in opening))
 
     @cached_property
     def previous(self) -> int | None:

@@ -1,14 +1,16 @@
 """Named features: of a sentence's wording, and of a passage in its exchange."""
 
+from bisect import bisect_left
+from collections.abc import Iterable, Set
 from itertools import pairwise
-from math import fsum, log1p
+from math import exp, fsum, log, log1p, sqrt
 
+from tideover.extract import lexicon
 from tideover.extract.exchange import Exchange
 from tideover.extract.passages import Passage, substance
 from tideover.extract.sentences import Sentence
 
-_PERSON_CONTEXT = ("correct", "assent", "failure", "question", "wish", "dislike", "worked", "chore")
-_REPLY_CONTEXT = ("concede", "root_cause", "narrate", "intend", "progress")
+_NO_NEIGHBOUR = -3.0
 
 
 def _shape(token: str) -> str:
@@ -27,15 +29,17 @@ def is_named(feature: str) -> bool:
 def wording_features(sentence: Sentence) -> set[str]:
     """Words, word pairs, cues and layout. Each is either there or not."""
     words = [token if token.isalpha() else _shape(token) for token in sentence.tokens]
-    found = set(words)
-    found.update(map(" ".join, pairwise(["^", *words[:60]])))
-    found.update("cue:" + cue for cue in sentence.cues)
-    found.add("shape:" + sentence.shape)
-    found.add(f"length:{min(len(sentence.text) // 30, 7)}")
+    found = {
+        *words,
+        *map(" ".join, pairwise(["^", *words[:60]])),
+        *["cue:" + cue for cue in sentence.cues],
+        "shape:" + sentence.shape,
+        f"length:{min(len(sentence.text) // 30, 7)}",
+        f"substance:{min(len(substance(sentence)) // 2, 8)}",
+        f"place:{min((sentence.index + 1) // 3, 5)}",
+    }
     if sentence.bold:
         found.add("shape:bold")
-    if sentence.index < 2:
-        found.add("place:opening")
     if sentence.text.endswith(":"):
         found.add("shape:introduces")
     for title in (sentence.lead, sentence.heading):
@@ -44,80 +48,113 @@ def wording_features(sentence: Sentence) -> set[str]:
     return found
 
 
-def passage_features(passage: Passage, exchange: Exchange) -> dict[str, float]:
-    run, transcript = passage.sentences, exchange.transcript
-    own = passage.terms
-    size = len(own) or 1
-    scores = [sentence.score for sentence in run]
-    in_turn = transcript.sentences(passage.turn)
-    text = passage.own_text
+def passage_features(passage: Passage, exchange: Exchange, common: Set[str]) -> dict[str, float]:
+    """`common` has the terms that many projects use; the others are this project's own."""
+    return {
+        **_wording(passage, exchange),
+        **_place(passage, exchange),
+        **_recurrence(passage, exchange, common),
+        **exchange.setting,
+    }
+
+
+def _wording(passage: Passage, exchange: Exchange) -> dict[str, float]:
+    run, echo = passage.sentences, passage.echo
+    whole = (*run, echo) if echo else run
+    best = max([sentence.score for sentence in run])
+    must = max([sentence.must for sentence in run])
     found = {
-        "by_person": float(passage.by_person),
-        "best_wording": max(scores),
-        "worst_wording": min(scores),
-        "must_wording": max(sentence.must for sentence in run),
-        "behind_turn_best": exchange.best_score(passage.turn) - max(scores),
+        "best_wording": best,
+        "best_wording_chance": 1 / (1 + exp(-best)),
+        "worst_wording": min([sentence.score for sentence in run]),
+        "all_wording": log(sum([exp(sentence.score) for sentence in whole])),
+        "must_wording": must,
+        "must_wording_chance": 1 / (1 + exp(-must)),
+        "all_must_wording": log(sum([exp(sentence.must) for sentence in whole])),
+        "better_sentences": log1p(sum([s.score > best for _, s in exchange.best_sentences])),
         "sentences": len(run),
         "length": len(passage.text) / 100,
-        "own_length": log1p(len(text)),
-        "substance": log1p(len(set().union(*map(substance, run)))),
-        "code_spans": min(text.count("`") / 2, 4),
-        "names": min(
-            sum(not t.isalpha() and len(t) > 3 and "'" not in t for s in run for t in s.tokens), 5
-        ),
-        "turn_sentences": log1p(len(in_turn)),
-        "place_in_turn": log1p(run[0].index),
-        "share_of_turn": len(run) / len(in_turn),
-        "list_item": float(run[0].shape == "item"),
-        "table_row": float(run[0].shape == "row"),
-        "bold": float(run[0].bold),
-        "turns_before": log1p(len(exchange.earlier)),
-        "first_exchange": float(not exchange.earlier),
-        "replies": log1p(len(exchange.replies)),
-        "person_sentences": log1p(len(exchange.said)),
-        "person_wording": max((s.score for s in exchange.said), default=-4.0),
+        "own_length": log1p(len(passage.own_text)),
+        "substance": log1p(len(passage.terms - lexicon.hollow_terms())),
+        "code_spans": min(passage.own_text.count("`") / 2, 4),
+        **{"cue:" + cue: 1.0 for cue in sorted(passage.cues) if "." not in cue},
     }
-    found.update(
-        dict.fromkeys(["cue:" + cue for cue in sorted(passage.cues) if "." not in cue], 1.0)
-    )
-    found.update({"person:" + cue: 1.0 for cue in _PERSON_CONTEXT if cue in exchange.said_cues})
-    found.update({"reply:" + cue: 1.0 for cue in _REPLY_CONTEXT if cue in exchange.reply_cues})
-
-    earlier, replies = exchange.earlier_counts, exchange.reply_counts
-    new = {term for term in own if term not in earlier}
-    itself = 0 if passage.by_person else 1
-    echoed = {term for term in own if replies[term] > itself}
-    found["new_terms"] = len(new) / size
-    found["echoed_terms"] = len(echoed) / size
-    found["new_and_echoed"] = log1p(len(new & echoed))
-    found["familiar"] = fsum(log1p(earlier[term]) for term in own) / size
-    found["said_before"] = _most_shared(own, exchange, exchange.earlier) / size
-    if exchange.previous is not None:
-        found["from_last_reply"] = len(own & transcript.terms(exchange.previous)) / size
-    if exchange.replies:
-        last = exchange.replies[-1]
-        if passage.turn != last:
-            found["in_closing_reply"] = len(own & transcript.terms(last)) / size
-    if passage.by_person:
-        if exchange.replies:
-            found["in_first_reply"] = len(own & transcript.terms(exchange.replies[0])) / size
-        found["shouted"] = float(any(w.isupper() and len(w) > 2 for w in text.split()))
-    else:
-        place = exchange.replies.index(passage.turn)
-        found["first_reply"] = float(place == 0)
-        found["closing_reply"] = float(passage.turn == exchange.replies[-1])
-        found["shares_with_person"] = len(own & exchange.said_terms) / size
-        found["covers_person"] = len(own & exchange.said_terms) / (len(exchange.said_terms) + 2)
-        before = exchange.replies[max(0, place - 20) : place]
-        found["said_in_exchange"] = _most_shared(own, exchange, before) / size
-    if passage.echo:
+    if echo:
         found["echo"] = 1.0
-        found["echo_wording"] = passage.echo.score + 4
-        found["echo_must"] = passage.echo.must + 6
-        found["echo_shares"] = len(own & passage.echo.terms) / size
+        found["echo_wording"] = echo.score + 4
+        found["echo_must_wording"] = echo.must + 6
+        found["echo_shares"] = len(passage.terms & echo.terms) / (len(passage.terms) or 1)
     return found
 
 
-def _most_shared(own: set[str], exchange: Exchange, turns: list[int]) -> int:
-    terms = exchange.transcript.terms
-    return max((len(own & terms(turn)) for turn in turns), default=0)
+def _place(passage: Passage, exchange: Exchange) -> dict[str, float]:
+    first, last = passage.sentences[0], passage.sentences[-1]
+    in_turn = exchange.transcript.sentences(passage.turn)
+    ends_turn = last.index + 1 >= len(in_turn)
+    best, mean = exchange.turn_scores(passage.turn)
+    found = {
+        "wording_before": in_turn[first.index - 1].score if first.index else _NO_NEIGHBOUR,
+        "wording_after": _NO_NEIGHBOUR if ends_turn else in_turn[last.index + 1].score,
+        "turn_best_wording": best,
+        "turn_mean_wording": mean,
+        "turn_sentences": log1p(len(in_turn)),
+        "place_in_turn": log1p(first.index),
+        "ends_turn": float(ends_turn),
+        "share_of_turn": len(passage.sentences) / len(in_turn),
+        "list_item": float(first.shape == "item"),
+        "table_row": float(first.shape == "row"),
+        "bold": float(first.bold),
+    }
+    if not passage.by_person:
+        found["first_reply"] = float(passage.turn == exchange.replies[0])
+        found["closing_reply"] = float(passage.turn == exchange.replies[-1])
+    return found
+
+
+def _recurrence(passage: Passage, exchange: Exchange, common: Set[str]) -> dict[str, float]:
+    """Where else its terms occur: what matters is new, and then gets said again."""
+    own, terms_of = passage.terms, exchange.transcript.terms
+    size = len(own) or 1
+    special = own - common
+    earlier, replies = exchange.earlier_counts, exchange.reply_counts
+    new = own - earlier.keys()
+    itself = 0 if passage.by_person else 1
+    echoed = {term for term in own if replies.get(term, 0) > itself}
+    alike = [
+        (shared / (sqrt(size * len(other.terms)) + 1), other)
+        for turn, other in exchange.best_sentences
+        if turn != passage.turn and other is not passage.echo and (shared := len(own & other.terms))
+    ]
+    found = {
+        "new_terms": len(new) / size,
+        "echoed_terms": len(echoed) / size,
+        "new_and_echoed": log1p(len(new & echoed)),
+        "project_terms": log1p(len(special)),
+        "project_share": len(special) / size,
+        "project_terms_new": log1p(len(special & new)),
+        "project_terms_echoed": log1p(len(special & echoed)),
+        "familiar": fsum([log1p(earlier[term]) for term in own - new]) / size,
+        "said_before": _most_shared(own - new, exchange.earlier_terms) / size,
+        "restated": max([likeness for likeness, _ in alike], default=0.0),
+        "restated_well": log1p(4 * sum([x * x / (1 + exp(-s.score)) for x, s in alike])),
+        "restated_as_must": log1p(12 * sum([x * x / (1 + exp(-s.must)) for x, s in alike])),
+    }
+    if exchange.previous is not None:
+        found["from_last_reply"] = len(own & terms_of(exchange.previous)) / size
+    if exchange.replies and passage.turn != exchange.replies[-1]:
+        found["in_closing_reply"] = len(own & terms_of(exchange.replies[-1])) / size
+    if not passage.by_person:
+        shared = len(own & exchange.said_terms)
+        found["shares_with_person"] = shared / size
+        found["covers_person"] = shared / (len(exchange.said_terms) + 2)
+        found["persons_project_terms"] = log1p(len(special & exchange.said_terms))
+        place = bisect_left(exchange.replies, passage.turn)
+        before = map(terms_of, exchange.replies[max(0, place - 20) : place])
+        found["said_in_exchange"] = _most_shared(own, before) / size
+    elif exchange.replies:
+        found["in_first_reply"] = len(own & terms_of(exchange.replies[0])) / size
+    return found
+
+
+def _most_shared(own: set[str], others: Iterable[set[str]]) -> int:
+    return max(map(len, map(own.intersection, others)), default=0)

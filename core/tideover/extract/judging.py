@@ -20,8 +20,6 @@ from tideover.extract.sentences import Sentence
 #: The least confidence and importance of what is kept by rule.
 _SURE = 0.9
 _WEIGHTY = 0.3
-_MOST_QUOTES = 4
-_QUOTE_FLOOR = 0.03
 _NAMED_FEATURES = 6
 
 
@@ -50,7 +48,7 @@ class Judgement:
         self.ranked = selection.weigh_all(exchange, model)
         for candidate in selection.choose(self.ranked, self.taken, model.threshold):
             self._keep(candidate)
-        self._quote()
+        self.quotes = selection.quotes(self.ranked, self.taken)
         self.findings.sort(key=lambda finding: (finding.turn, finding.clause))
 
     def _keep_agreements(self) -> None:
@@ -161,18 +159,3 @@ class Judgement:
             )
         )
         self.taken.append(passage)
-
-    def _quote(self) -> None:
-        def yield_per_character(candidate: Weighed) -> float:
-            return candidate.must / (len(candidate.passage.text) + 60)
-
-        shown = list(self.taken)
-        own = [c for c in self.ranked if c.passage.by_person and not c.passage.echo]
-        for candidate in sorted(own, key=yield_per_character, reverse=True):
-            passage = candidate.passage
-            if candidate.must < _QUOTE_FLOOR or len(self.quotes) == _MOST_QUOTES:
-                continue
-            if selection.repetition(passage, shown) < 0.9:
-                shown.append(passage)
-                place = passage.turn, passage.sentences[0].index
-                self.quotes.append(Quote(*place, passage.text, round(candidate.must, 3)))

@@ -15,7 +15,20 @@ _MACHINE_LINE = re.compile(
     r"|[\w.]*(?:Error|Exception)\b ?[:(]|(?:error|warning|fatal|remote|hint)\S{0,9}: "
     r"|(?:import|from|def|class|const|let|var|func|fn|return) .*[={;]$|[\w.\[\]\"']+ ?[+:]?= "
 )
-_MACHINE_OPENINGS = ('File "', "Traceback ", "$ ", "E  ", "npm ERR", "npm WARN", "// ", "/*")
+_MACHINE_OPENINGS = (
+    'File "',
+    "Traceback ",
+    "$ ",
+    "E  ",
+    "➜",
+    "❯",
+    "% ",
+    "PS ",
+    "npm ERR",
+    "npm WARN",
+    "// ",
+    "/*",
+)
 _DECORATIONS = "✅❌✓✔✗⚠️🎉🚀🔧🎯📝💡🔍📋✨🔥📊📁🐛⭐👉➡🔴🟡🟢❗☑ "
 _SHORT_CODE = 90
 

@@ -59,11 +59,13 @@ class Model(NamedTuple):
     threshold: float
     #: The mean of each passage feature, from which its contribution is measured.
     typical: Mapping[str, float]
+    #: Terms that occur in many projects.
+    common: frozenset[str]
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> "Model":
         scorers = Scorer(table["wording"]), Scorer(table["passage"])
-        return cls(*scorers, table["threshold"], table["typical"])
+        return cls(*scorers, table["threshold"], table["typical"], frozenset(table["common"]))
 
     def score_wording(self, sentences: Iterable[Sentence], *, by_person: bool) -> None:
         for sentence in sentences:

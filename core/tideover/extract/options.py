@@ -20,8 +20,9 @@ class Option(NamedTuple):
     @property
     def name(self) -> str:
         """The words before its explanation."""
-        cuts = [cut for end in _NAME_ENDS if (cut := self.text.find(end)) > 0]
-        return self.text[: min(cuts, default=len(self.text))].rstrip(".?:")
+        text = re.sub(r"(?i)^option \w\W+(?=\w|`)", "", self.text)
+        cuts = [cut for end in _NAME_ENDS if (cut := text.find(end)) > 0]
+        return text[: min(cuts, default=len(text))].rstrip(".?:")
 
 
 class Menu(NamedTuple):

@@ -1,7 +1,7 @@
 """The passages of an exchange that could be memories: a sentence and the neighbours it needs."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from itertools import pairwise
 
 from tideover.extract import lexicon, statements, wording
 from tideover.extract.exchange import Exchange
@@ -12,32 +12,31 @@ _MOST_JOINED = 3
 _PERSON_SEEDS = 12
 _AGENT_SEEDS = 6
 _AGENT_SEED_FLOOR = -3.0
+#: Cues that make more of a sentence than narration, or than a request.
+_FINDS = frozenset(("cause", "root_cause", "limit", "contrast", "commit"))
+_LASTS = frozenset(
+    ("standing", "contrast", "because", "prohibit", "oblige", "commit", "only", "keep")
+)
 ECHO_MARK = " Agent: "
 
 
-class Passage(NamedTuple):
-    turn: int
-    by_person: bool
-    sentences: tuple[Sentence, ...]
-    text: str
-    #: The agent's restatement, which names what the person only pointed at.
-    echo: Sentence | None = None
-
-    @property
-    def cues(self) -> set[str]:
-        return set().union(*(sentence.cues for sentence in self.sentences))
-
-    @property
-    def terms(self) -> set[str]:
-        return set().union(*(sentence.terms for sentence in self.sentences))
-
-    @property
-    def all_terms(self) -> set[str]:
-        return self.terms | self.echo.terms if self.echo else self.terms
-
-    @property
-    def own_text(self) -> str:
-        return self.text.rpartition(ECHO_MARK)[0] if self.echo else self.text
+class Passage:
+    def __init__(
+        self,
+        turn: int,
+        by_person: bool,
+        sentences: tuple[Sentence, ...],
+        text: str,
+        echo: Sentence | None = None,
+    ) -> None:
+        self.turn, self.by_person, self.sentences = turn, by_person, sentences
+        #: The agent's restatement, which names what the person only pointed at.
+        self.echo = echo
+        self.own_text = text
+        self.text = text + ECHO_MARK + wording.joined([echo]) if echo else text
+        self.cues: set[str] = set().union(*[sentence.cues for sentence in sentences])
+        self.terms: set[str] = set().union(*[sentence.terms for sentence in sentences])
+        self.all_terms = self.terms | echo.terms if echo else self.terms
 
 
 def substance(sentence: Sentence) -> set[str]:
@@ -66,9 +65,18 @@ def obstacle(sentence: Sentence, *, by_person: bool) -> str:
         return "takes something back"
     if not by_person and proposes(sentence):
         return "a proposal"
+    if "narrate" in cues and cues.isdisjoint(_FINDS):
+        return "narration"
+    if by_person and "chore" in cues and _is_one_off(sentence):
+        return "a one-off request"
     if not substance(sentence):
         return "says nothing of its own"
     return ""
+
+
+def _is_one_off(sentence: Sentence) -> bool:
+    lasts = not sentence.cues.isdisjoint(_LASTS) or statements.is_declaration(sentence)
+    return not lasts and "chore" in sentence.opening_cues
 
 
 def proposes(sentence: Sentence) -> bool:
@@ -126,11 +134,23 @@ def _around(
             continue
         if run[0].dangles and usable.get(first - 1):
             continue
-        if len(run) > 1 and (run[-1].text.endswith(":") or "narrate" in run[-1].cues):
+        if len(run) > 1 and (run[-1].text.endswith(":") or not _hang_together(run)):
             continue
         text = wording.joined(run, title_of(run))
         if len(text) <= wording.LINE_LIMIT:
             yield Passage(turn, by_person, run, text)
+
+
+def _hang_together(run: Sequence[Sentence]) -> bool:
+    """Sentences of one line do; the next line has to go on from the last."""
+    return all(
+        not after.opens_line
+        or before.text.endswith(":")
+        or after.dangles
+        or "cause" in after.cues
+        or not substance(before).isdisjoint(after.terms)
+        for before, after in pairwise(run)
+    )
 
 
 def title_of(run: Sequence[Sentence]) -> Sentence | None:
@@ -162,20 +182,17 @@ def restatements_in(exchange: Exchange) -> list[Sentence]:
 
 
 def with_echo(passage: Passage, restatements: Sequence[Sentence]) -> Passage | None:
-    """Add the agent's best restatement of the person's words, if one fits and adds something."""
+    """Add the agent's best restatement, where it answers the person or names what they meant."""
     own = passage.terms
     room = wording.LINE_LIMIT - len(passage.text) - len(ECHO_MARK) - 1
     best, best_fit = None, float("-inf")
     for sentence in restatements:
         shared = len(own & sentence.terms)
-        if (
-            len(sentence.text) <= room
-            and shared >= min(2, len(own))
-            and len(sentence.terms) > shared
-        ):
-            fit = sentence.score + 3 * shared / len(own)
-            if fit > best_fit:
-                best, best_fit = sentence, fit
+        if len(sentence.text) > room or shared < min(2, len(own)):
+            continue
+        fit = sentence.score + 3 * shared / (len(own) or 1)
+        if fit > best_fit and len(substance(sentence) - own) > 2:
+            best, best_fit = sentence, fit
     if best is None:
         return None
-    return passage._replace(text=passage.text + ECHO_MARK + wording.joined([best]), echo=best)
+    return Passage(passage.turn, True, passage.sentences, passage.text, best)

@@ -3,16 +3,19 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from tideover.base.findings import Quote
 from tideover.extract import features, passages
 from tideover.extract.exchange import Exchange
 from tideover.extract.model import Model, chance
 from tideover.extract.passages import Passage
 
 #: What a must-keep memory is worth on top of any other, and what 100 characters cost.
-_MUST_BONUS = 0.7
+_MUST_BONUS = 0.5
 _LENGTH_COST = 0.05
 #: Each further memory from one exchange has to be this much better.
 _CROWDING = 0.03
+_QUOTE_FLOOR = 0.04
+_MOST_QUOTES = 6
 
 
 class Weighed(NamedTuple):
@@ -29,7 +32,7 @@ class Weighed(NamedTuple):
 
 
 def weigh(passage: Passage, exchange: Exchange, model: Model) -> Weighed:
-    values = features.passage_features(passage, exchange)
+    values = features.passage_features(passage, exchange, model.common)
     memory, must = model.passage.of_values(values, by_person=passage.by_person)
     return Weighed(passage, values, chance(memory), chance(must))
 
@@ -57,6 +60,22 @@ def choose(ranked: Iterable[Weighed], taken: Sequence[Passage], threshold: float
             taken.append(candidate.passage)
             chosen.append(candidate)
     return chosen
+
+
+def quotes(ranked: Sequence[Weighed], taken: Sequence[Passage]) -> list[Quote]:
+    """The near misses that are likeliest, for their length, to be missed after a compaction."""
+    shown = list(taken)
+    found: list[Quote] = []
+    likely = [each for each in ranked if each.must >= _QUOTE_FLOOR and not each.passage.echo]
+    for candidate in sorted(likely, key=lambda each: -each.must / (len(each.passage.text) + 60)):
+        passage = candidate.passage
+        must = candidate.must * (1 - repetition(passage, shown) ** 2)
+        if must >= _QUOTE_FLOOR and len(found) < _MOST_QUOTES:
+            shown.append(passage)
+            found.append(
+                Quote(passage.turn, passage.sentences[0].index, passage.text, round(must, 3))
+            )
+    return found
 
 
 def repetition(passage: Passage, others: Iterable[Passage]) -> float:

@@ -11,7 +11,10 @@ LONGEST = 320
 #: Reading stops here. What a longer message settles is lost among what was pasted into it.
 MOST_SENTENCES = 1500
 
-_END = re.compile(r"[.!?][\"”')]?\s+|[。！？]\s*|`[^`]{1,120}`")
+#: An agent also ends a sentence with a colon before a tool call, and with ", then I'll…".
+_END = re.compile(
+    r"[.!?][\"”')]?\s+|[。！？]\s*|`[^`]{1,120}`|: (?=Let me|Now |I[ '’])|[,;] (?=then I['’]ll )"
+)
 _ABBREVIATIONS = ("e.g.", "i.e.", " vs.", " etc.", " cf.", "z.b.", " no.", "т.е.", "т.к.", " bzw.")
 _SOFT_BREAKS = ("; ", "；", " — ", ", but ", ", so ", ": ", ", and ", ", ", "，", "、", " ")
 
@@ -130,7 +133,7 @@ def _pieces(line: str) -> Iterator[str]:
     for match in _END.finditer(line):
         tail = line[max(start, match.start() - 5) : match.start() + 1].lower()
         if match[0][0] != "`" and not tail.endswith(_ABBREVIATIONS):
-            yield from _within_limit(line[start : match.end()].strip())
+            yield from _within_limit(line[start : match.end()].strip(" ,;"))
             start = match.end()
     yield from _within_limit(line[start:].strip())
 

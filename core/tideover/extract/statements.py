@@ -6,7 +6,9 @@ from tideover.extract.sentences import Sentence
 REMEMBER = "asked to remember"
 WEIGHED_CHOICE = "a choice with its reason and the option turned down"
 REASONED_CHOICE = "a choice with its reason"
+REPLACEMENT = "what takes the place of something undone"
 _NOT_MEANT = frozenset(("question", "hedge", "suppose", "personal"))
+_NOT_DECLARING = _NOT_MEANT | {"not_declaring", "request", "ask"}
 _ORDERS = frozenset(("restrain", "chore", "shape", "commit", "prohibit", "intend", "request"))
 _LONGEST_ORDER = 200
 
@@ -40,8 +42,10 @@ def _agents_statement(sentence: Sentence) -> str:
 
 def _persons_statement(sentence: Sentence) -> str:
     cues = sentence.cues
-    if is_retraction(sentence) or is_passing(sentence):
+    if is_passing(sentence):
         return ""
+    if is_retraction(sentence):
+        return REPLACEMENT if "forget" not in cues and _says_what_instead(sentence) else ""
     if "decree" in cues and "idle_always" not in cues:
         return "a standing rule"
     if "resolve" in cues or ("commit" in cues and ("versus" in cues or "because" in cues)):
@@ -65,8 +69,41 @@ def _persons_statement(sentence: Sentence) -> str:
     return "a correction" if corrects and len(sentence.terms) > 3 else ""
 
 
-def _points_elsewhere(sentence: Sentence) -> bool:
-    return not {"it", "that", "this", "them", "me"}.isdisjoint(sentence.tokens[:4])
+def _says_what_instead(sentence: Sentence) -> bool:
+    """ "Scratch that, keys should be integers"."""
+    rest = [token for clause in sentence.clauses()[1:] for token in clause]
+    return not sentence.language.cues(rest).isdisjoint(("declare", "commit", "switch"))
+
+
+def is_declaration(sentence: Sentence) -> bool:
+    """It lays something down: "Logs should be JSON". That is enough in a very short message."""
+    cues = sentence.cues
+    if not cues.isdisjoint(_NOT_DECLARING) or sentence.dangles or _points_elsewhere(sentence, 2):
+        return False
+    if is_passing(sentence) or is_retraction(sentence):
+        return False
+    if "declare" not in cues:
+        return _gives_a_value(sentence)
+    complains = "failure" in cues and cues.isdisjoint(("oblige", "commit", "shape"))
+    return not complains and len(sentence.terms) > ("commit" not in cues)
+
+
+def _gives_a_value(sentence: Sentence) -> bool:
+    """ "The upload limit is 10 MB", or "Send e-mail through SendGrid"."""
+    words, tokens = sentence.text.split(), sentence.tokens
+    if not 3 < len(words) < 13 or not sentence.cues.isdisjoint(("failure", "worked", "assent")):
+        return False
+    if not sentence.language.words("reporting").isdisjoint(tokens):
+        return False
+    if "chore" in sentence.cues and not (tokens[0] == "run" and "with" in tokens):
+        return False
+    links = sentence.language.words("giving")
+    link = next((n for n, word in enumerate(words[1:], 1) if word in links), len(words))
+    return any(word[0].isupper() or word[0].isdigit() or word[0] == "`" for word in words[link:])
+
+
+def _points_elsewhere(sentence: Sentence, within: int = 4) -> bool:
+    return not {"it", "that", "this", "them", "me"}.isdisjoint(sentence.tokens[:within])
 
 
 def is_retraction(sentence: Sentence) -> bool:
