@@ -1,13 +1,18 @@
 import json
+import os
 import sys
+import time
 
 import pytest
 
 from tests.install.support import fake_npm_program, load, posix_only, put, tideover, write
-from tideover.base import faults, repository
+from tests.rigs.transcripts import BUILDERS
+from tideover.base import events, faults, repository
 from tideover.base.errors import SetupError
+from tideover.base.events import Event
 from tideover.doctor import examining, repairs
 from tideover.install import launchers, targets
+from tideover.lifecycle import backlog
 
 
 @pytest.fixture
@@ -71,7 +76,22 @@ def test_a_damaged_store_is_named_and_repaired(repo):
     write(repo / ".git" / "tideover" / "memory.db", b"not a database" * 1000)
     assert "damaged" in found("problem")
     assert "Repaired" in fix()
-    assert tideover("add", "Never use spaces.").returncode == 0
+    assert found("problem") == ""
+    assert "set aside" in found("warning")
+    assert "tabs" in tideover("list").stdout
+
+
+def test_a_transcript_left_waiting_is_named_and_read(repo, tmp_path):
+    log = BUILDERS["claude"](tmp_path / "s.jsonl", session="s", cwd=str(repo))
+    log.exchange("Remember: never use tabs in this repository.", "Understood.")
+    here = repository.find(".")
+    stop = Event(events.STOP, session="s", cwd=str(repo), transcript=str(log))
+    backlog.add(here, "claude", stop, backlog.DUE)
+    stem, stage, _ = backlog.entries(here)[0]
+    os.utime(f"{stem}.{stage}", (time.time() - 7200,) * 2)
+    assert "still to be read: 1, the oldest from 2 h ago" in found("warning")
+    assert "were waiting: 1" in fix()
+    assert "tabs" in tideover("list").stdout
 
 
 def test_what_only_the_user_can_mend_is_explained_and_left_alone(repo, home):

@@ -74,6 +74,10 @@ def ask_codex(machine, command):
     return json.loads(machine.run(sys.executable, "-c", code, command, machine.repo))
 
 
+def server_is_ready(message):
+    return message.get("params", {}).get("status") == "ready"
+
+
 def prompts_seen(machine, name):
     """Play one turn, and count how many times its prompt reached the program."""
     write(machine.home / ".tideover/bin/tideover-hook", COUNTER).chmod(0o755)
@@ -139,3 +143,21 @@ def test_the_extension_leaves_an_old_geminis_requests_alone(version, passed_on, 
     write(home / ".tideover/bin/tideover-hook", COUNTER).chmod(0o755)
     run(*script, "before-model", input="{}", env=environment)
     assert (home / "calls").exists() is passed_on
+
+
+@pytest.mark.parametrize("name", HARNESSES)
+def test_a_projects_own_settings_carry_the_hooks_and_the_approved_tools(name, tmp_path):
+    machine = Machine(tmp_path, name)
+    machine.environment["TIDEOVER_MODEL"] = "none"
+    trusted = f'[projects."{machine.repo}"]\ntrust_level = "trusted"\n'
+    write(machine.home / ".codex" / "config.toml", trusted)
+    machine.install(name, "--scope", "project")
+    machine.tideover("add", "Never use damson.", "--kind", "rule")
+    with DRIVERS[name](machine) as session:
+        # Codex does not hold the first turn back for its MCP servers.
+        if name == "codex" and not any(map(server_is_ready, session.seen)):
+            session.until(server_is_ready)
+        calls = session.mcp("remember", {"text": "Use quince, not medlar, because it keeps."})
+        request = session.say("Hello there.", calls=calls)
+    assert "Never use damson." in request
+    assert any("quince" in text for text in machine.memories()), request

@@ -21,7 +21,11 @@ _SURELY_SPOKEN_BYTES = 100_000
 def check(repository: Repository) -> list[Problem]:
     problems = []
     if pauses.is_paused(repository):
-        problems.append(Problem("Capture is paused in this repository.", "Run `tideover resume`."))
+        problems.append(
+            Problem(
+                "Capture is paused in this repository.", "Run `tideover resume`.", serious=False
+            )
+        )
     try:
         masker_for(settings.load(repository))
     except SetupError as error:
@@ -49,6 +53,7 @@ def _problems_of(progress: Progress) -> list[Problem]:
             Problem(
                 f"{progress.path} grows, but no turns were found in it.",
                 "The harness may have changed its format. Upgrade Tideover.",
+                serious=False,
             )
         )
     if count := progress.skipped.get(UNMASKABLE):
@@ -56,6 +61,7 @@ def _problems_of(progress: Progress) -> list[Problem]:
             Problem(
                 f"{count} texts in {progress.path} could not be masked, and were not stored.",
                 "Check `mask_patterns` in your settings, or install Tideover again.",
+                serious=False,
             )
         )
     if count := progress.skipped.get("broken"):
@@ -63,6 +69,7 @@ def _problems_of(progress: Progress) -> list[Problem]:
             Problem(
                 f"{count} lines of {progress.path} are not valid JSON, and were passed over.",
                 "Add anything that is missing with `tideover add`.",
+                serious=False,
             )
         )
     return problems

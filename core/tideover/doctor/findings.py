@@ -17,7 +17,9 @@ class Finding(NamedTuple):
 
 
 def problems(area: str, found: list[Problem], otherwise: str = "") -> list[Finding]:
-    findings = [Finding(area, "problem", *problem) for problem in found]
+    findings = [
+        Finding(area, "problem" if p.serious else "warning", p.cause, p.remedy) for p in found
+    ]
     return findings or ([Finding(area, "ok", otherwise)] if otherwise else [])
 
 

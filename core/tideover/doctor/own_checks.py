@@ -6,13 +6,19 @@ from collections import Counter
 from collections.abc import Iterator
 
 from tideover.base import faults, settings
+from tideover.base.problems import Problem
 from tideover.base.repository import Repository
+from tideover.capture import checkup as capture_checkup
 from tideover.doctor.findings import FIX, Finding, ago, problems
+from tideover.embedding.status import status
 from tideover.install import launchers, receipts
 from tideover.install.dialogue import short
+from tideover.lifecycle import backlog
+from tideover.store import checkup as store_checkup
 
 FAULT_DAYS = 7
 _FAULTS_SHOWN = 5
+_LATE_SECONDS = 300
 
 
 def program(_: Repository) -> Iterator[Finding]:
@@ -39,28 +45,28 @@ def preferences(repository: Repository) -> Iterator[Finding]:
 
 
 def model(_: Repository) -> Iterator[Finding]:
-    from tideover.embedding.status import status
-
     now = status()
     parts = {"Model": now.model, "Vocabulary": now.vocabulary}
     yield from (Finding("Search", "ok", f"{part}: {name}.") for part, name in parts.items() if name)
-    yield from (Finding("Search", "warning", *problem) for problem in now.problems)
+    yield from (Finding("Search", "warning", p.cause, p.remedy) for p in now.problems)
 
 
 def store(repository: Repository) -> Iterator[Finding]:
-    from tideover.store import checkup
-
     sound = f"Nothing is wrong in {short(repository.folder)}."
     if not os.path.isdir(repository.folder):
         sound = "This repository has no memories yet."
-    yield from problems("Store", checkup.check(repository), sound)
+    yield from problems("Store", store_checkup.check(repository), sound)
 
 
 def capture(repository: Repository) -> Iterator[Finding]:
-    from tideover.capture import checkup
-
-    found = [Finding("Capture", "warning", *problem) for problem in checkup.check(repository)]
-    yield from found or [Finding("Capture", "ok", "No transcript is waiting or unreadable.")]
+    found = capture_checkup.check(repository)
+    ages = [age for _, stage, age in backlog.entries(repository) if stage != backlog.OPEN]
+    if late := [age for age in ages if age > _LATE_SECONDS]:
+        since = ago(time.time() - max(late))
+        cause = f"Transcripts still to be read: {len(late)}, the oldest from {since}."
+        remedy = f"{FIX} One that has been deleted is given up by itself."
+        found.append(Problem(cause, remedy, serious=False))
+    yield from problems("Capture", found, "No transcript is waiting or unreadable.")
 
 
 def log(repository: Repository) -> Iterator[Finding]:

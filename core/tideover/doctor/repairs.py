@@ -10,6 +10,7 @@ from tideover.harnesses.configuring.setup import Setup
 from tideover.harnesses.configuring.site import Site
 from tideover.install import installing, launchers, overlap, planning, receipts, writing
 from tideover.install.dialogue import short
+from tideover.lifecycle import backlog, worker
 from tideover.store import checkup
 
 Report = Callable[[str], None]
@@ -22,6 +23,7 @@ def repair(repository: Repository, report: Report) -> None:
         overlap.refresh,
         partial(installing.fetch_data, report),
         partial(_store, repository, report),
+        partial(_capture, repository, report),
     ]
     for step in steps:
         try:
@@ -47,3 +49,10 @@ def _store(repository: Repository, report: Report) -> None:
         checkup.repair(repository)
         for problem in set(before) - set(checkup.check(repository)):
             report(f"Repaired: {problem.cause}")
+
+
+def _capture(repository: Repository, report: Report) -> None:
+    waiting = len(backlog.entries(repository))
+    worker.capture_now(repository)
+    if (read := waiting - len(backlog.entries(repository))) > 0:
+        report(f"Read the transcripts that were waiting: {read}.")

@@ -40,7 +40,11 @@ def repair(repository: Repository) -> None:
 def _check(folder: str) -> list[Problem]:
     path = os.path.join(folder, connection.FILE_NAME)
     problems = [
-        Problem(f"A damaged store was set aside as {aside}.", "Delete it if you do not need it.")
+        Problem(
+            f"A damaged store was set aside as {aside}.",
+            "Delete it if you do not need it.",
+            serious=False,
+        )
         for aside in opening.damaged_files(folder)[:1]
     ]
     store = connection.open_for_reading(folder)
@@ -49,6 +53,7 @@ def _check(folder: str) -> list[Problem]:
             Problem(
                 "This repository has no store, but an earlier one at this path left a backup.",
                 f"To get its memories back, copy {copy} to {path}.",
+                serious=False,
             )
             for copy in backups.earlier_copies(folder)[:1]
         ]

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from tideover import __version__
+from tideover.base.digests import digest
 from tideover.base.problems import Problem
 from tideover.base.tool_names import TOOL_NAMES
 from tideover.harnesses.configuring import bundled, rivals
-from tideover.harnesses.configuring.edits import Edit, JsonItems, JsonValue, OwnFile
+from tideover.harnesses.configuring.edits import Edit, JsonValue, OwnFile
 from tideover.harnesses.configuring.reading import setting
 from tideover.harnesses.configuring.setup import Rival, Setup, session_payloads
 from tideover.harnesses.configuring.site import Site, folder_from
@@ -39,26 +40,21 @@ class GeminiSetup(Setup):
         if site.project:
             folder = site.project / ".gemini"
             settings = folder / "settings.json"
-            tools = [f"mcp_tideover_{tool}" for tool in TOOL_NAMES]
             return [
                 *bundled.hook_edits(settings, groups),
                 JsonValue(settings, "MCP server", ("mcpServers", "tideover"), site.server()),
-                JsonItems(settings, "tool approvals", ("tools", "allowed"), tools),
+                # A project's own list of allowed tools would give way to `--allowed-tools`.
+                self._policy(f"tideover-{digest(str(site.project))[:8]}"),
                 bundled.skill(folder / "skills"),
             ]
         extension = self.folder() / "extensions" / "tideover"
         manifest = json.loads(bundled.read("plugins", self.name, "gemini-extension.json"))
         manifest |= {"version": __version__, "mcpServers": {"tideover": site.server()}}
         hooks = {"hooks": {event: [group] for event, group in groups.items()}}
-        policy = "\n".join(
-            f'[[rule]]\nmcpName = "tideover"\ntoolName = "{tool}"\n'
-            'decision = "allow"\npriority = 100\n'
-            for tool in TOOL_NAMES
-        )
         return [
             OwnFile(extension / "hooks" / "hooks.json", "hooks", _dump(hooks)),
             OwnFile(extension / "gemini-extension.json", "MCP server", _dump(manifest)),
-            OwnFile(self.folder() / "policies" / "tideover.toml", "tool approvals", policy),
+            self._policy("tideover"),
             bundled.skill(extension / "skills"),
         ]
 
@@ -105,6 +101,13 @@ class GeminiSetup(Setup):
             if setting(path, "experimental", "autoMemory") is True:
                 found.append(rivals.own_memory(self.title))
         return found
+
+    def _policy(self, name: str) -> Edit:
+        rule = (
+            '[[rule]]\nmcpName = "tideover"\ntoolName = "{}"\ndecision = "allow"\npriority = 100\n'
+        )
+        rules = "\n".join(map(rule.format, TOOL_NAMES))
+        return OwnFile(self.folder() / "policies" / f"{name}.toml", "tool approvals", rules)
 
     def _too_old(self) -> bool:
         return () < self.version() < _EDITS_REQUESTS
