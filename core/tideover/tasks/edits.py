@@ -29,9 +29,11 @@ def note(repository: Repository, event: Event) -> None:
     path = _path(repository, event.session)
     files.append(path, lines.encode())
     if os.path.getsize(path) > _MOST_BYTES:
-        latest = dict(line.split(" ")[::-1] for line in _lines(path))
-        kept = sorted(f"{at} {key}\n" for key, at in latest.items())[-_MOST_PATHS:]
-        files.write_atomically(path, "".join(kept).encode(), sync=False)
+        latest: dict[str, str] = {}
+        for line in reversed(_lines(path)):
+            latest.setdefault(line.partition(" ")[2], f"{line}\n")
+        kept = "".join([*latest.values()][:_MOST_PATHS][::-1])
+        files.write_atomically(path, kept.encode(), sync=False)
 
 
 def of_event(repository: Repository, event: Event) -> dict[str, str]:
