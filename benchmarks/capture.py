@@ -3,7 +3,7 @@
     python -m benchmarks.capture CONVERSATIONS.jsonl [MEGABYTES...]
 
 The prose is real: the messages of those conversations, used again from the start when they run
-out. Tool output makes up the other 98%. Set TIDEOVER_MODEL to a model's folder to include embedding.
+out. Tool output is the other 98%. Set TIDEOVER_MODEL to a model's folder to include embedding.
 """
 
 import itertools
@@ -31,7 +31,8 @@ def write_transcript(path, repository, messages, megabytes):
         while path.stat().st_size < prose / PROSE_SHARE:
             log.shell("cat ledger.py", _OUTPUT)
         if path.stat().st_size >= megabytes * 1e6:
-            return log
+            break
+    return log
 
 
 def run(scratch, messages, megabytes):
@@ -40,8 +41,8 @@ def run(scratch, messages, megabytes):
     parsing = min(measure([sys.executable, "-c", _ORJSON_PASS, log]).seconds for _ in range(3))
     first = measure([*TIDEOVER, "ingest", log])
     print(
-        f"{f'first capture of {megabytes:,} MB':<44} {first.seconds / parsing:4.1f} x (goal 30)"
-        f"  {first.megabytes:3.0f} MB  {first.seconds:.1f} s beside one orjson pass of {parsing:.2f}"
+        f"{f'first capture of {megabytes:,} MB':<44} {first.seconds / parsing:4.1f} x (goal 30)",
+        f" {first.megabytes:3.0f} MB  {first.seconds:.1f} s beside {parsing:.2f} for orjson",
         f"\n  {first.output.strip()}",
         flush=True,
     )

@@ -12,6 +12,10 @@ if not os.environ.get("TIDEOVER_HOME"):
 with open(os.path.join(here, "paths"), "rb") as paths:
     sys.path += map(os.fsdecode, paths.read().splitlines())
 
+from tideover.lifecycle import quick_start  # noqa: E402
+
+quick_start.begin()
+
 from tideover.lifecycle.hook import main  # noqa: E402
 
 main(sys.argv[1])

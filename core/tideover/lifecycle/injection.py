@@ -162,7 +162,9 @@ class _Composer:
 
 def _open(folder: str) -> Store | None:
     try:
-        return open_for_reading(folder)
+        if store := open_for_reading(folder):
+            store.run("BEGIN")  # one snapshot, rather than one for each of many small queries
+        return store
     except SetupError as error:  # the other store may still be sound
         faults.record("recall", error, folder)
         return None

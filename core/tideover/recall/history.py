@@ -8,6 +8,10 @@ from tideover.store import sessions
 from tideover.store.connection import Store
 from tideover.store.sessions import Session
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 LAST = "last"
 RECENT = "recent"
 OLDER = "older"
@@ -26,15 +30,16 @@ _WEIGHT = (
 )
 
 
-def layers(store: Store, *, leaving_out: str = "") -> list[tuple[str, Session]]:
-    """Return the sessions worth a mention, newest first, each with its layer."""
+def layers(store: Store, *, leaving_out: str = "") -> Iterator[tuple[str, Session]]:
+    """Yield the sessions worth a mention, newest first, each with its layer."""
     past = _past(store, leaving_out, _SESSIONS_CONSIDERED)
-    layered = [(RECENT if i else LAST, each) for i, each in enumerate(past[: _RECENT_SESSIONS + 1])]
+    yield from (
+        (RECENT if i else LAST, each) for i, each in enumerate(past[: _RECENT_SESSIONS + 1])
+    )
     for session in past[_RECENT_SESSIONS + 1 :]:
         fading = 0.5 ** ((past[0].active_at - session.active_at) / _HALF_LIFE_SECONDS)
         if store.value(_WEIGHT, (session.id,)) * fading >= _FADED:
-            layered.append((OLDER, session))
-    return layered
+            yield OLDER, session
 
 
 def add_last_session(package: Package, view: View) -> None:
@@ -55,9 +60,12 @@ def add_last_session(package: Package, view: View) -> None:
 def add_earlier_sessions(package: Package, view: View) -> None:
     if not view.store:
         return
-    past = [session for _, session in layers(view.store, leaving_out=view.session)]
-    told = {each.id for last in past[:1] for each in _memos_beside(view.store, last, view.session)}
-    for session in past[1:]:
+    told: set[str] = set()
+    for layer, session in layers(view.store, leaving_out=view.session):
+        if layer == LAST:
+            told = {
+                each.id for each in (session, *_memos_beside(view.store, session, view.session))
+            }
         line = f"{day(session.active_at)}: {session.memo or session.goal or session.state}"
         if session.id not in told and not package.add_line("Earlier sessions", line):
             break

@@ -42,7 +42,7 @@ CREATE TABLE memories (
     standing REAL,
     wording TEXT  -- a hash of the text's words, to find an exact repeat
 );
-CREATE INDEX memories_by_standing ON memories (status, kind, standing);
+CREATE INDEX memories_by_standing ON memories (status, kind, standing, confirmed_at, scope);
 CREATE INDEX memories_by_time ON memories (status, confirmed_at);
 CREATE INDEX memories_by_wording ON memories (wording);
 CREATE INDEX memories_by_successor ON memories (successor) WHERE successor != '';
