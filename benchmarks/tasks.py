@@ -74,7 +74,7 @@ def filled(folder, count):
     with opening.open_for_writing(find(folder).folder) as store, store.writing("user"):
         for n in range(count):
             after = chance.sample(ids[-200:], 2) if n > 200 and chance.random() < 0.6 else []
-            fields = {"priority": chance.randint(-2, 2), **writing.links(AFTER, after)}
+            fields = {"priority": chance.randint(-2, 2), **{AFTER + each: True for each in after}}
             ids.append(writing.add(store, f"Check entry {n} of the ledger", fields))
             action = activity.HOOK_RAN if n % 4 else activity.INJECTED
             activity.note(store, action, time.time(), f"session-{n // 50}", "prompt")
@@ -108,6 +108,10 @@ def compare(name, projects, work, rounds=200):
             began = time.process_time()
             assert work(project)
             own.append(time.process_time() - began)
+    report(name, times)
+
+
+def report(name, times):
     small, large = (statistics.median(each) * 1000 for each in times)
     print(f"  {name:<28}{small:7.2f} ms{large:7.2f} ms{large / small:7.2f} x")
 
@@ -124,6 +128,17 @@ def scale(small, large, count):
         compare("a page of activity", both, lambda p: p.sessions.activity().entries)
         middle = {p: p.sessions.activity(limit=n).cursor for p, n in ((few, 900), (many, 10_000))}
         compare("a later page", both, lambda p: p.sessions.activity(cursor=middle[p]).entries)
+
+
+def whole_command(small, large):
+    def claim(folder):
+        before = os.times()
+        command = [sys.executable, "-m", "tideover", "task", "claim", "--json"]
+        assert json.loads(subprocess.check_output(command, cwd=folder))
+        return sum(os.times()[2:4]) - sum(before[2:4])
+
+    pairs = [(claim(small), claim(large)) for _ in range(21)]
+    report("`task claim`, whole process", zip(*pairs, strict=True))
 
 
 def hooks(folder):
@@ -164,7 +179,9 @@ def main():
         os.environ["TIDEOVER_HOME"] = str(scratch / "home")
         contest(scratch / "contest")
         large = filled(scratch / "large", count)
-        scale(filled(scratch / "small", SMALL), large, count)
+        small = filled(scratch / "small", SMALL)
+        scale(small, large, count)
+        whole_command(small, large)
         hooks(large)
 
 

@@ -46,6 +46,8 @@ def test_every_command_prints_for_people(cli):
     assert cli("task", "edit", two, "2", "--priority=-1", "--json")["priority"] == -1
     assert "(archived)" in cli("task", "archive", one)
     assert "(ready)" in cli("task", "reopen", one)
+    actions = ["add", "claim", "renew", "release", "note", "archive", "reopen"]
+    assert [each["action"] for each in cli("history", one[:8], "--json")] == actions
     assert "Forgot" in cli("task", "forget", one)
     assert cli("task", "list", "--state", "all", "--json")[0]["after"] == []
 

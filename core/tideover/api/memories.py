@@ -196,7 +196,7 @@ class Memories:
         folder, memory = self._workspace.locate(id)
         store = self._workspace.reading(folder)
         assert store
-        return [_revision(change) for change in changes.of_entity(store, memory.id)]
+        return [revision_of(change) for change in changes.of_entity(store, memory.id)]
 
     def undo(self, operation: str | None = None) -> Sequence[Revision]:
         """Undo an operation, by default the caller's latest, and return what it had changed."""
@@ -218,7 +218,7 @@ class Memories:
             )
         _, operation, folder = max(found)
         with workspace.writing(folder, operation=undo.name_for_undoing(operation)) as store:
-            return [_revision(change) for change in undo.undo(store, operation)]
+            return [revision_of(change) for change in undo.undo(store, operation)]
 
     def _own(self, id: str, if_hash: str | None) -> Memory:
         """Return a memory that the caller may change."""
@@ -250,7 +250,7 @@ def _check_hash(memory: Memory, expected: str | None) -> None:
         )
 
 
-def _revision(change: Change) -> Revision:
+def revision_of(change: Change) -> Revision:
     at = clock.seconds(change.stamp)
     return Revision(
         change.entity_id, at, change.action, change.actor, change.operation, change.fields

@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tideover.api import checks
+from tideover.api import checks, task_fields
+from tideover.api.memories import Revision, revision_of
 from tideover.api.workspace import USER, Workspace
 from tideover.base.digests import digest
 from tideover.base.errors import InvalidInputError
 from tideover.store import changes, memory_writes, task_forgetting
 from tideover.store.connection import Store
-from tideover.store.task_rows import AFTER, MEMORY
 from tideover.tasks import caller, claims, graph, presence, reading, writing
 from tideover.tasks.graph import Node
 from tideover.tasks.leases import DEFAULT_SECONDS, LONGEST_SECONDS, Leases
 from tideover.tasks.reading import OPEN_STATES, STATES, Task
 
 _MOST_ROWS = 10_000_000
-_MOST_LINKS = 5000
 
 
 class Tasks:
@@ -34,7 +33,7 @@ class Tasks:
     ) -> Task:
         """Add a task, which is ready once those in `after` are closed. `memories` are linked."""
         title = self._workspace.clean(title, "title", required=True)
-        fields = self._fields(priority, after, memories, note)
+        fields = task_fields.given(self._workspace, priority, after, memories) | self._noting(note)
         with self._workspace.writing() as store:
             return self.get(writing.add(store, title, fields))
 
@@ -43,7 +42,8 @@ class Tasks:
         workspace = self._workspace
         folder, followup = workspace.locate(memory)
         task_id = digest("task", followup.id)
-        fields = self._fields(priority, after, [followup.id], "") | {"source": followup.id}
+        fields = task_fields.given(workspace, priority, after, [followup.id])
+        fields |= {"source": followup.id, "origin": followup.origin}
         with workspace.writing() as store:
             known = reading.get(self._leases(store), task_id)
             if known and known.state != "archived":
@@ -66,6 +66,7 @@ class Tasks:
         store = self._workspace.reading()
         task_id = reading.resolve(store, id)
         assert store
+        # If it was forgotten just now, the second try says so.
         return reading.get(self._leases(store), task_id) or self.get(id)
 
     def list(
@@ -97,6 +98,12 @@ class Tasks:
         store = self._workspace.reading()
         return graph.tree(self._leases(store), root, limit) if store else []
 
+    def history(self, id: str) -> Sequence[Revision]:
+        """Return every change of a task, oldest first. `memories.undo` takes their operations."""
+        task_id, store = self.get(id).id, self._workspace.reading()
+        assert store
+        return [revision_of(change) for change in changes.of_entity(store, task_id)]
+
     def edit(
         self,
         id: str,
@@ -110,15 +117,14 @@ class Tasks:
     ) -> Task:
         """Change what is given. A dependency that would close a cycle is refused."""
         task = self.get(id)
-        fields = writing.links(AFTER, (), _among(not_after, task.after, "come after"))
-        fields |= writing.links(MEMORY, (), _among(unlink, task.memories, "link to"))
-        fields |= self._fields(priority, after, link, "")
+        fields = task_fields.dropped(task, not_after, unlink)
+        fields |= task_fields.given(self._workspace, priority, after, link)
         if title is not None:
             fields["text"] = self._workspace.clean(title, "title", required=True)
         if not fields:
             raise InvalidInputError("No change was given.", remedy="Give a title or another field.")
         with self._workspace.writing() as store:
-            _refuse_cycles(store, task.id, fields)
+            graph.refuse_cycles(store, task.id, fields)
             return self._change(task.id, "edit", fields)
 
     def note(self, id: str, text: str) -> Task:
@@ -149,7 +155,7 @@ class Tasks:
     def release(self, id: str, *, note: str = "", force: bool = False) -> Task:
         """Give a task back to the queue. Someone else's claim gives way only to `force`."""
         task_id, by = self.get(id).id, self._caller()
-        fields = {"claim": None, **self._fields(None, (), (), note)}
+        fields = {"claim": None, **self._noting(note)}
         with self._workspace.writing():
             if not force:
                 claims.refuse_if_not_own(self.get(task_id), by)
@@ -157,11 +163,11 @@ class Tasks:
 
     def done(self, id: str, *, note: str = "") -> Task:
         """Close a task, whoever claimed it, so that those that come after it can be ready."""
-        return self._change(id, "done", {"status": "done", **self._fields(None, (), (), note)})
+        return self._change(id, "done", {"status": "done", **self._noting(note)})
 
     def archive(self, id: str, *, note: str = "") -> Task:
         """Close a task that will not be done. It holds up no other."""
-        fields = {"status": "archived", **self._fields(None, (), (), note)}
+        fields = {"status": "archived", **self._noting(note)}
         return self._change(id, "archive", fields)
 
     def reopen(self, id: str) -> Task:
@@ -191,7 +197,7 @@ class Tasks:
             return claims.claim(self._leases(store), task, by=by, session=session, lease=lease)
 
     def _reopen(self, store: Store, task_id: str, fields: dict[str, Any]) -> None:
-        _refuse_cycles(store, task_id, fields)
+        graph.refuse_cycles(store, task_id, fields)
         writing.change(store, task_id, "reopen", {**fields, "status": "open", "claim": None})
 
     def _change(self, id: str, action: str, fields: dict[str, Any]) -> Task:
@@ -200,18 +206,9 @@ class Tasks:
             writing.change(store, reading.resolve(store, task_id), action, fields)
             return self.get(task_id)
 
-    def _fields(
-        self, priority: int | None, after: Sequence[str], linked: Sequence[str], note: str
-    ) -> dict[str, Any]:
-        workspace = self._workspace
-        checks.within(priority, -2, 2, "priority")
-        fields: dict[str, Any] = {} if priority is None else {"priority": priority}
-        store = workspace.reading()
-        fields |= writing.links(AFTER, [reading.resolve(store, each) for each in _ids(after)])
-        fields |= writing.links(MEMORY, [workspace.locate(each)[1].id for each in _ids(linked)])
-        if note := workspace.clean(note, "note"):
-            fields |= writing.note(note, self._caller())
-        return fields
+    def _noting(self, note: str) -> dict[str, Any]:
+        note = self._workspace.clean(note, "note")
+        return writing.note(note, self._caller()) if note else {}
 
     def _leases(self, store: Store) -> Leases:
         return Leases(store, self._workspace.repository)
@@ -222,29 +219,3 @@ class Tasks:
         if workspace.actor != USER:
             return workspace.actor
         return caller.session(workspace.repository, guess=False) or USER
-
-
-def _refuse_cycles(store: Store, task_id: str, fields: dict[str, Any]) -> None:
-    for name, is_set in fields.items():
-        if is_set and name.startswith(AFTER):
-            graph.refuse_cycle(store, task_id, name.removeprefix(AFTER))
-
-
-def _ids(given: Sequence[str]) -> Sequence[str]:
-    ids = [given] if isinstance(given, str) else given
-    checks.within(len(ids), 0, _MOST_LINKS, "number of ids")
-    return ids
-
-
-def _among(prefixes: Sequence[str], ids: Sequence[str], relation: str) -> list[str]:
-    """Pick from a task's own links, since what a link points to may be gone or not here yet."""
-    picked = []
-    for prefix in _ids(prefixes):
-        found = [each for each in ids if prefix.strip() and each.startswith(prefix.strip().lower())]
-        if len(found) != 1:
-            raise InvalidInputError(
-                f"The task does not {relation} exactly one id that begins with {prefix[:40]!r}.",
-                remedy="`tideover task show ID` lists them.",
-            )
-        picked += found
-    return picked

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import tideover
+from tideover.base.errors import NotFoundError
 from tideover.base.memory import KINDS, SCOPES, STATUSES, Memory
 from tideover.cli.output import AsJson, MemoryId, minute, print_json, print_table, short
 
@@ -60,12 +61,18 @@ def show(id: MemoryId, as_json: AsJson = False) -> None:
 
 
 def history(id: MemoryId, as_json: AsJson = False) -> None:
-    """List a memory's changes, each with the operation that `undo` takes.
+    """List a memory's or a task's changes, each with the operation that `undo` takes.
 
     Example: tideover history 3fa9
     """
     with tideover.open() as project:
-        revisions = project.memories.history(id)
+        try:
+            revisions = project.memories.history(id)
+        except NotFoundError as no_memory:
+            try:
+                revisions = project.tasks.history(id)
+            except NotFoundError:
+                raise no_memory from None
     if as_json:
         return print_json(revisions)
     rows = (

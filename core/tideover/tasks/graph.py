@@ -1,11 +1,12 @@
 """The dependencies between tasks: cycles, and the tree. No walk here recurses."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from tideover.base.errors import InvalidInputError
 from tideover.store.connection import Store
+from tideover.store.task_rows import AFTER
 from tideover.tasks import reading
 from tideover.tasks.leases import ORDER, Leases
 from tideover.tasks.reading import Task
@@ -24,9 +25,10 @@ class Node(NamedTuple):
     cycle: bool = False
 
 
-def refuse_cycle(store: Store, task_id: str, after: str) -> None:
-    """Raise if making one task come after another would leave it waiting for itself."""
-    path = _path(store, after, task_id)
+def refuse_cycles(store: Store, task_id: str, fields: Mapping[str, object]) -> None:
+    """Raise if the dependencies among these fields would leave a task waiting for itself."""
+    added = (name.removeprefix(AFTER) for name in fields if name.startswith(AFTER) and fields[name])
+    path = next(filter(None, (_path(store, after, task_id) for after in added)), None)
     if not path:
         return
     cycle = [task_id, *path]

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from tideover.store import changes
@@ -32,11 +32,6 @@ def change(store: Store, task_id: str, action: str, fields: Mapping[str, Any]) -
         changes.record(store, TASK, task_id, action, differences)
 
 
-def links(prefix: str, added: Iterable[str], removed: Iterable[str] = ()) -> dict[str, Any]:
-    """Return the fields that add to and take from a task's dependencies or memories."""
-    return {prefix + each: False for each in removed} | {prefix + each: True for each in added}
-
-
 def note(text: str, by: str) -> dict[str, Any]:
-    """Return the field that adds a note; none for an empty one."""
-    return {NOTE + os.urandom(6).hex(): {"at": time.time(), "by": by, "text": text}} if text else {}
+    """Return the field that adds a note."""
+    return {NOTE + os.urandom(6).hex(): {"at": time.time(), "by": by, "text": text}}
