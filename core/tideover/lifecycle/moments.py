@@ -11,7 +11,6 @@ from tideover.capture import failures, pauses
 from tideover.lifecycle import backlog, contexts, quick_start, spool
 from tideover.lifecycle.contexts import Context
 from tideover.tasks import presence
-from tideover.upkeep import branches_watch
 
 #: How long a new session waits for the last turn of the one before it.
 _HANDOVER_SECONDS = 5.0
@@ -60,6 +59,8 @@ def _keep_up(harness: str, event: Event, repository: Repository, reply: Reply) -
         if worker.capture_now(repository):
             backlog.start_worker(repository, harness, event)  # to embed, and to finish a long file
     elif event.moment == events.START or (event.moment == events.PROMPT and not context.moment):
+        from tideover.upkeep import branches_watch
+
         if backlog.entries(repository) or branches_watch.is_on(repository):
             backlog.start_worker(repository, harness, event)
             backlog.wait(repository, _HANDOVER_SECONDS)
