@@ -242,6 +242,8 @@ def test_with_the_evidence_gone_memories_are_kept_and_flagged(topic, watched):
     git("switch main; branch -D topic; reflog expire --expire=now --all; gc --prune=now")
     assert topic.fates() == FLAGGED
     assert "its branch topic is gone" in topic.project.memories.get(topic.ids["plan"]).doubt
+    topic.project.memories.edit(topic.ids["rule"], scope="repository")
+    assert topic.fates() == FLAGGED | {"rule": "repository"}
 
 
 def test_another_machines_branch_is_left_alone(topic, repo, tmp_path):

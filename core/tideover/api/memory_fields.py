@@ -53,6 +53,10 @@ def for_edit(
             remedy="Add it with the scope that you want, then archive this one.",
         )
     fields = _checked(workspace, given)
+    if given["scope"] and memory.scope == "branch" and memory.doubt:
+        from tideover.upkeep.branches import DOUBT
+
+        fields["doubt"] = "" if memory.doubt.startswith(DOUBT) else memory.doubt
     if replace:
         text = _replaced(memory.text if text is None else text, *replace)
     if text is not None or reason is not None:
