@@ -18,8 +18,9 @@ _WITHHELD = f"EXISTS (SELECT 1 FROM changes WHERE entity_id = m.id AND action = 
 
 def condition(*, share_all: bool) -> str:
     """Return the rule as an SQL condition on `memories AS m`."""
-    unasked = "m.status != 'archived'" if share_all else "m.explicit"
-    return f"({_ELIGIBLE} AND (m.shared OR m.origin != '' OR ({unasked} AND NOT {_WITHHELD})))"
+    unasked = f"NOT {_WITHHELD}" if share_all else f"m.explicit AND NOT {_WITHHELD}"
+    approved = f"m.shared OR m.origin != '' OR ({unasked})"
+    return f"({_ELIGIBLE} AND m.status != 'archived' AND ({approved}))"
 
 
 def may_travel(store: Store, memory_id: str, *, share_all: bool) -> bool:

@@ -14,22 +14,23 @@ def day(at: float) -> str:
     return moment.strftime("%Y-%m-%d")
 
 
-def seconds(value: object) -> float:
+def seconds(value: object, *, as_written: bool = False) -> float:
     """Read a date or a time. A bare day means its noon in UTC, which is that day nearly anywhere.
 
+    `as_written` ignores the zone, so that `day` gives the day that the writer named.
     Raises `ValueError` with words that can follow the name of the field.
     """
     text = str(value).strip() if isinstance(value, str | int | float | datetime.date) else ""
     if re.fullmatch(r"\d{1,13}(\.\d+)?", text) and not re.fullmatch(r"(19|20)\d{6}", text):
         at = float(text) / (1000 if float(text) > _LATEST else 1)
     else:
-        at = _parse(text[:100])
+        at = _parse(text[:100], as_written)
     if not 0 <= at <= _LATEST:
         raise ValueError("is out of range")
     return at
 
 
-def _parse(text: str) -> float:
+def _parse(text: str, as_written: bool) -> float:
     from dateutil import parser
 
     day_first = False
@@ -51,7 +52,7 @@ def _parse(text: str) -> float:
             raise ValueError
         if ":" not in text and one.time() == datetime.time():
             one = one.replace(hour=12)
-        return one.replace(tzinfo=one.tzinfo or datetime.UTC).timestamp()
+        return one.replace(tzinfo=(not as_written and one.tzinfo) or datetime.UTC).timestamp()
     except (ValueError, OverflowError, ArithmeticError):
         raise ValueError("is not a date; write it as YYYY-MM-DD") from None
 

@@ -10,6 +10,8 @@ from typing import Literal
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from tideover.sharing.markdown import CODE_SPAN
+
 MAX_DEPTH = 10
 
 _BULLET = re.compile(
@@ -17,8 +19,6 @@ _BULLET = re.compile(
 )
 _INDENTED_LIST = re.compile(r"(?m)^(?:(?: {4}|\t)[ \t]*[-*+] .*\n?)+")
 _CHECKBOX = re.compile(r"^\[[ xX]\]\s+")
-#: Code spans come first in each pattern, so that what is in them is left alone.
-CODE_SPAN = r"(`[^`\n]*`)"
 _COMMENT = re.compile(rf"{CODE_SPAN}|<!--.*?(?:-->|\Z)", re.DOTALL)
 _DECORATION = re.compile(
     rf"{CODE_SPAN}|\*\*(?=\S)([^*\n]{{1,300}})\*\*|\[?!\[[^\[\]\n]*\]\([^()\n]*\)(?:\]\([^()\n]*\))?"

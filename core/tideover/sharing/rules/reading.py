@@ -9,8 +9,9 @@ from tideover.base.errors import InvalidInputError
 from tideover.base.repository import Repository
 from tideover.base.text_files import read_text
 from tideover.sharing import front_matter, values
+from tideover.sharing.markdown import CODE_SPAN, conflict_line
 from tideover.sharing.rules import block, locations, records
-from tideover.sharing.rules.outline import CODE_SPAN, Block, OutlineError, outline
+from tideover.sharing.rules.outline import Block, OutlineError, outline
 from tideover.sharing.rules.statements import Statement, statements
 from tideover.sharing.travel import Mask, masked
 
@@ -22,7 +23,6 @@ _INCLUDE = re.compile(rf"{CODE_SPAN}|(?<!\S)@([\w.~/-]{{1,300}}\w)")
 _INCLUDED_TYPES = (".md", ".mdc", ".markdown", ".txt")
 _PATTERN_KEYS = ("globs", "paths", "applyto")
 _EVERYTHING = ("*", "**", "**/*")
-_CONFLICT = re.compile(r"(?ms)^<{7}(?: [^\n]*)?$")
 _PRIVATE = re.compile(r"(?is)<private(?:\s[^<>]{0,200})?>.*?(?:</private>|\Z)")
 
 
@@ -46,13 +46,6 @@ def refusal(name: str, line: int, cause: object) -> InvalidInputError:
     return InvalidInputError(
         f"{name}, line {line}: {cause}. Nothing was imported.", remedy="Correct or remove it."
     )
-
-
-def conflict_line(text: str) -> int:
-    """Return the line of the first of git's conflict markers; 0 if there are none."""
-    found = _CONFLICT.search(text)
-    is_whole = found and "\n>>>>>>>" in text[found.end() :]
-    return text.count("\n", 0, found.start()) + 1 if found and is_whole else 0
 
 
 class _Reader:

@@ -1,0 +1,89 @@
+"""What git can tell about the files of a vault. It is asked only after a change by hand."""
+
+import os
+from functools import cached_property
+
+from tideover.base.repository import find
+from tideover.sharing.git import git
+from tideover.sharing.vault.place import MARKER, Place
+
+#: The origin of a note whose author cannot be told.
+UNKNOWN_AUTHOR = "the vault"
+
+_UNDER_WAY = (
+    *("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG"),
+    *("rebase-merge", "rebase-apply", "index.lock"),
+)
+
+
+class Checkout:
+    def __init__(self, place: Place) -> None:
+        self._place = place
+        self._git_dir = find(place.folder).git_dir
+
+    def operation(self) -> str:
+        """Return the file that shows git to be in the middle of something; else nothing."""
+        paths = (os.path.join(self._git_dir, name) for name in _UNDER_WAY if self._git_dir)
+        return next(filter(os.path.exists, paths), "")
+
+    @cached_property
+    def is_versioned(self) -> bool:
+        # A synced folder may lie in some repository, such as one of dotfiles, that ignores it.
+        if not self._git_dir or self._git("rev-parse", "--git-dir") is None:
+            return False
+        return self._place.in_tree or MARKER in self._committed
+
+    def is_committed(self, path: str) -> bool:
+        return self.is_versioned and path in self._committed
+
+    def is_on_other_branches_only(self, memory_id: str) -> bool:
+        def mentions(revisions: str) -> bool:
+            return bool(
+                self._git("log", revisions, "-1", "--format=%H", f"-S{memory_id}", "--", ".")
+            )
+
+        return self.is_versioned and mentions("--all") and not mentions("HEAD")
+
+    def author(self, path: str) -> str:
+        """Return who last changed a file; nothing if it was the person at this clone."""
+        if not self.is_versioned:
+            return UNKNOWN_AUTHOR
+        if path not in self._committed:
+            return ""
+        commit, name = self._last_commits.get(path, ("", ""))
+        return "" if commit in self._made_here else name or UNKNOWN_AUTHOR
+
+    @cached_property
+    def _committed(self) -> set[str]:
+        listed = self._git("ls-tree", "-r", "-z", "--name-only", "HEAD") or ""
+        changed = self._git("diff", "-z", "--name-only", "--no-renames", "--relative", "HEAD") or ""
+        return set(listed.split("\0")) - set(changed.split("\0"))
+
+    @cached_property
+    def _last_commits(self) -> dict[str, tuple[str, str]]:
+        options = ("-z", "--name-only", "--no-renames", "--relative", "--no-show-signature")
+        listed = self._git("log", *options, "--format=/%H %an", "--", ".") or ""
+        last: dict[str, tuple[str, str]] = {}
+        commit = name = ""
+        for record in listed.split("\0"):
+            if record.startswith("/"):
+                commit, _, name = record[1:].partition(" ")
+            else:
+                last.setdefault(record.lstrip("\n"), (commit, name))
+        return last
+
+    @cached_property
+    def _made_here(self) -> set[str]:
+        """Anyone can commit under any name, but only this clone writes its reflog."""
+        listed = self._git("log", "--walk-reflogs", "--format=%H %gs", "HEAD") or ""
+        entries = (line.partition(" ") for line in listed.split("\n"))
+        return {commit for commit, _, what in entries if what.startswith("commit")}
+
+    def _git(self, *arguments: str) -> str | None:
+        return git(self._place.folder, *arguments)
+
+
+def own_name(root: str) -> str:
+    """Return the name under which this person commits."""
+    identity = git(root, "var", "GIT_AUTHOR_IDENT") or ""
+    return identity.partition(" <")[0] or os.environ.get("USER") or os.environ.get("USERNAME", "")
