@@ -216,9 +216,13 @@ class Memories:
                 f"There is no operation {operation!r}." if operation else "Nothing to undo.",
                 remedy="`tideover history ID` and `tideover activity` list the operations.",
             )
-        _, operation, folder = max(found)
-        with workspace.writing(folder, operation=undo.name_for_undoing(operation)) as store:
-            return [revision_of(change) for change in undo.undo(store, operation)]
+        _, operation, _ = max(found)
+        name, undone = undo.name_for_undoing(operation), []
+        with workspace.batch():  # a batch may have changed both stores
+            for folder in sorted({folder for _, each, folder in found if each == operation}):
+                with workspace.writing(folder, operation=name) as store:
+                    undone += undo.undo(store, operation)
+        return [revision_of(change) for change in undone]
 
     def _own(self, id: str, if_hash: str | None) -> Memory:
         """Return a memory that the caller may change."""

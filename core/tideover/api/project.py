@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,8 @@ from tideover.store import connection
 if TYPE_CHECKING:
     from tideover.api.branches import Branches
     from tideover.api.capture import Capture
+    from tideover.api.catalogue import Catalogue
+    from tideover.api.machine import Machine
     from tideover.api.memories import Memories
     from tideover.api.recall import Recall
     from tideover.api.rules import Rules
@@ -36,6 +39,12 @@ class Project:
         from tideover.api.memories import Memories
 
         return Memories(self._workspace)
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        from tideover.api.catalogue import Catalogue
+
+        return Catalogue(self._workspace)
 
     @cached_property
     def recall(self) -> Recall:
@@ -96,6 +105,19 @@ class Project:
         from tideover.api.team import Team
 
         return Team(self._workspace)
+
+    @cached_property
+    def machine(self) -> Machine:
+        from tideover.api.machine import Machine
+
+        return Machine(self._workspace)
+
+    def batch(self) -> AbstractContextManager[str]:
+        """Make the changes in a `with` block one operation, whose name it gives for `undo`.
+
+        If the block raises, none of them is made.
+        """
+        return self._workspace.batch()
 
     def status(self) -> Status:
         from tideover.api import status

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -47,6 +47,7 @@ class Workspace:
         self._readers: dict[str, Store] = {}
         #: The stores that were opened for writing, by folder.
         self.written: dict[str, Store] = {}
+        self._batch: tuple[ExitStack, str] | None = None
 
     @classmethod
     def at(cls, path: str | os.PathLike[str]) -> Workspace:
@@ -108,10 +109,24 @@ class Workspace:
         """One transaction, which is also one step of `undo`."""
         store = self.writable(folder)
         try:
+            if self._batch:
+                held_open, name = self._batch
+                held_open.enter_context(store.writing(self.actor, operation or name))
             with store.writing(self.actor, operation):
                 yield store
         except apsw.Error as error:
             raise connection.explain(error, store.folder) from None
+
+    @contextmanager
+    def batch(self) -> Iterator[str]:
+        """Keep each store's transaction open from its first write to the end of the block."""
+        outer = self._batch
+        with ExitStack() as held_open:
+            self._batch = outer or (held_open, os.urandom(6).hex())
+            try:
+                yield self._batch[1]
+            finally:
+                self._batch = outer
 
     def view(self, session: str = "") -> View:
         user_store = self.reading(self.folders[1]) if len(self.folders) > 1 else None

@@ -34,6 +34,11 @@ def seconds(stamp: str) -> float:
     return (_tick_of(stamp) >> _COUNTER_BITS) / 1000
 
 
+def first_stamp(moment: float) -> str:
+    """Return what sorts before the stamps of a moment, and after all earlier ones."""
+    return f"{_tick_at(moment):0{_TICK_DIGITS}x}"
+
+
 def device_of(stamp: str) -> str:
     return stamp[_TICK_DIGITS + 1 :]
 

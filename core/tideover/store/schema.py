@@ -1,6 +1,6 @@
 """The store's tables, as the steps that lead from each format to the next."""
 
-from tideover.store import branch_rows, feed, guards, index, task_rows
+from tideover.store import branch_rows, feed, guards, index, listing, task_rows
 
 _CHANGE_LOG = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -143,4 +143,13 @@ CREATE TABLE vault_stamps (stamp TEXT PRIMARY KEY) WITHOUT ROWID;
 _WORK = task_rows.SCHEMA + branch_rows.SCHEMA + feed.SCHEMA
 
 #: Step i takes a store from format i to format i + 1. A released step is never edited.
-MIGRATIONS = (_CHANGE_LOG + _MEMORIES + _JOURNAL + _SHARING + _WORK + guards.SCHEMA + index.SCHEMA,)
+MIGRATIONS = (
+    _CHANGE_LOG
+    + _MEMORIES
+    + _JOURNAL
+    + _SHARING
+    + _WORK
+    + guards.SCHEMA
+    + index.SCHEMA
+    + listing.SCHEMA,
+)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from tideover.base import quickjson
+from tideover.base.digests import digest
 from tideover.base.errors import InvalidInputError, NotFoundError
 from tideover.store.connection import Store
 from tideover.tasks.leases import AMONG, ORDER, UNCLAIMED, Leases
@@ -55,6 +56,11 @@ class Task(NamedTuple):
     updated_at: float
     #: Whose it is, if it came from someone else through a server.
     origin: str
+
+    @property
+    def hash(self) -> str:
+        """Differs once the title or the priority does, which an edit would overwrite."""
+        return digest(self.id, self.title, str(self.priority))
 
     def as_dict(self) -> dict[str, Any]:
         claim = self.claim._asdict() if self.claim else None

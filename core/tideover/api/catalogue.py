@@ -1,0 +1,84 @@
+"""Leafing through the memories. A page costs the same however many there are."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tideover.api import checks
+from tideover.api.workspace import Workspace
+from tideover.base.errors import InvalidInputError
+from tideover.base.memory import KINDS, SCOPES, STATUSES, Memory
+from tideover.store import listing, memories
+
+_MOST_ROWS = 1000
+_MOST_TOPICS = 100
+_LAST_ROW = 2**63 - 1
+
+
+class Leaf(NamedTuple):
+    memories: Sequence[Memory]
+    #: Gives the next page. Empty on the last.
+    cursor: str
+
+
+class Catalogue:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def page(
+        self,
+        *,
+        status: str | None = "active",
+        kind: str | None = None,
+        topic: str | None = None,
+        tag: str | None = None,
+        scope: str | None = None,
+        pinned: bool = False,
+        cursor: str | None = None,
+        limit: int = 50,
+    ) -> Leaf:
+        """Return memories, the most recently said first, so that an edit moves none of them."""
+        checks.one_of(status, STATUSES, "status")
+        checks.one_of(kind, KINDS, "kind")
+        checks.one_of(scope, SCOPES, "scope")
+        checks.within(limit, 1, _MOST_ROWS, "limit")
+        only = listing.Filter(status or "", kind or "", topic or "", tag or "", scope or "", pinned)
+        at, last_store, last_n = _parse(cursor) if cursor else (math.inf, 0, 0)
+        workspace = self._workspace
+        stores = {
+            place: store
+            for place, folder in enumerate(workspace.folders)
+            if (store := workspace.reading(folder))
+        }
+        keys: list[tuple[float, int, int]] = []
+        for place, store in stores.items():
+            before = last_n if place == last_store else _LAST_ROW if place < last_store else 0
+            rows = listing.newest(store, only, (at, before), limit + 1)
+            keys += [(said_at, place, n) for said_at, n in rows]
+        shown = sorted(keys, reverse=True)[:limit]
+        loaded = {
+            place: memories.by_number(store, [n for _, holder, n in shown if holder == place])
+            for place, store in stores.items()
+        }
+        return Leaf(
+            [loaded[place][n] for _, place, n in shown if n in loaded[place]],
+            "_".join(map(str, shown[-1])) if len(keys) > limit else "",
+        )
+
+    def topics(self) -> Sequence[str]:
+        """Return the topics in use in alphabetical order, a hundred at most."""
+        stores = self._workspace.stores()
+        found = {topic for store in stores for topic in listing.topics(store, _MOST_TOPICS)}
+        return sorted(found, key=str.casefold)[:_MOST_TOPICS]
+
+
+def _parse(cursor: str) -> tuple[float, int, int]:
+    try:
+        at, place, n = cursor.split("_")
+        if math.isfinite(float(at)) and 0 <= int(n) <= _LAST_ROW:
+            return float(at), int(place), int(n)
+    except ValueError:
+        pass
+    raise InvalidInputError(
+        f"{cursor[:60]!r} is not a cursor.", remedy="Give the one that the page before ended with."
+    )

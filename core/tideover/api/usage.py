@@ -1,0 +1,144 @@
+"""How much the memory is used and what it costs, from the store's own records."""
+
+import os
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
+from itertools import pairwise
+from typing import NamedTuple
+
+from tideover.api import checks
+from tideover.api.workspace import Workspace
+from tideover.base.memory import KINDS, STATUSES
+from tideover.store import activity, backups, clock
+from tideover.store.connection import FILE_NAME, Store
+
+_MOST_DAYS = 366
+_MOST_RECALLS = 1000
+#: Percentiles are of this many of a period's latest runs.
+_TIMED_RUNS = 5000
+_IN_PERIOD = "FROM activity WHERE action = ? AND at >= ? AND at < ?"
+_SAID_IN_PERIOD = (
+    f"SELECT count(*) FROM memories WHERE status IN ({', '.join(map(repr, STATUSES))})"
+    " AND kind = ? AND said_at >= ? AND said_at < ?"
+)
+
+
+class Series(NamedTuple):
+    #: A figure for each of the report's days.
+    daily: Sequence[int]
+    #: The period's total for each moment, kind of value or tool, the largest first.
+    parts: dict[str, int]
+
+
+class Latency(NamedTuple):
+    """Milliseconds as the hook measured them, which leaves out Python's own start."""
+
+    moment: str
+    runs: int
+    median: float
+    p95: float
+
+
+class Report(NamedTuple):
+    #: In local time, oldest first.
+    days: Sequence[date]
+    #: For each kind, how many memories were first said on each day.
+    memories: dict[str, Sequence[int]]
+    #: Entries in the change log.
+    changes: Sequence[int]
+    tokens_injected: Series
+    values_masked: Series
+    #: Of MCP tools and API routes.
+    calls: Series
+    latency: Sequence[Latency]
+    #: Bytes on disk now.
+    storage: dict[str, int]
+
+
+class Use(NamedTuple):
+    """One time that a memory was handed to an agent."""
+
+    at: float
+    session: str
+    moment: str
+
+
+class Usage:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def report(self, *, days: int = 30) -> Report:
+        """Return the figures of the last days, today included. Hooks' are a turn behind."""
+        checks.within(days, 1, _MOST_DAYS, "number of days")
+        store, today = self._workspace.reading(), date.today()
+        dates = [today + timedelta(offset) for offset in range(1 - days, 2)]
+        midnights = [datetime.combine(each, time()).timestamp() for each in dates]
+        spans = list(pairwise(midnights))
+        return Report(
+            dates[:-1],
+            {kind: _daily(store, _SAID_IN_PERIOD, kind, spans) for kind in KINDS},
+            _changes(store, midnights),
+            _series(store, activity.INJECTED, spans),
+            _series(store, activity.MASKED, spans),
+            _series(store, activity.CALLED, spans),
+            _latency(store, midnights[0], midnights[-1]) if store else [],
+            self._storage(),
+        )
+
+    def recalls(self, id: str, *, limit: int = 20) -> Sequence[Use]:
+        """Return when hooks handed a memory to an agent, the latest first."""
+        checks.within(limit, 0, _MOST_RECALLS, "limit")
+        memory, store = self._workspace.locate(id)[1], self._workspace.reading()
+        sql = (
+            "SELECT at, session, coalesce((SELECT subject FROM activity"
+            " WHERE session = a.session AND at = a.at AND +action = ?1), '')"
+            " FROM activity AS a WHERE subject = ?2 AND +action = ?3 ORDER BY at DESC LIMIT ?4"
+        )
+        values = (activity.INJECTED, memory.id, activity.RECALLED, limit)
+        return [Use(*row) for row in store.rows(sql, values)] if store else []
+
+    def _storage(self) -> dict[str, int]:
+        own, *personal = self._workspace.folders
+        path = os.path.join(own, FILE_NAME)
+        paths = {
+            "store": [path],
+            "write-ahead log": [f"{path}-wal"],
+            "backups": backups.copies(own),
+            "own rules": [os.path.join(folder, FILE_NAME) for folder in personal],
+        }
+        return {name: size for name, each in paths.items() if (size := sum(map(_size, each)))}
+
+
+def _daily(store: Store | None, sql: str, of: str, spans: list[tuple[float, float]]) -> list[int]:
+    return [int(store.value(sql, (of, *span))) if store else 0 for span in spans]
+
+
+def _changes(store: Store | None, midnights: list[float]) -> list[int]:
+    sql = "SELECT count(*) FROM changes WHERE stamp >= ? AND stamp < ?"
+    spans = pairwise(map(clock.first_stamp, midnights))
+    return [store.value(sql, span) if store else 0 for span in spans]
+
+
+def _series(store: Store | None, action: str, spans: list[tuple[float, float]]) -> Series:
+    sql = f"SELECT subject, total(amount) {_IN_PERIOD} GROUP BY +subject ORDER BY 2 DESC"
+    parts = store.rows(sql, (action, spans[0][0], spans[-1][1])) if store else []
+    daily = _daily(store, f"SELECT total(amount) {_IN_PERIOD}", action, spans)
+    return Series(daily, {subject: int(amount) for subject, amount in parts})
+
+
+def _latency(store: Store, since: float, until: float) -> list[Latency]:
+    sql = f"SELECT subject, amount {_IN_PERIOD} ORDER BY at DESC LIMIT {_TIMED_RUNS}"
+    runs: dict[str, list[float]] = {}
+    for moment, milliseconds in sorted(store.rows(sql, (activity.HOOK_RAN, since, until))):
+        runs.setdefault(moment, []).append(milliseconds)
+    return [
+        Latency(moment, len(times), times[len(times) // 2], times[len(times) * 95 // 100])
+        for moment, times in runs.items()
+    ]
+
+
+def _size(path: str) -> int:
+    try:
+        return os.path.getsize(path)
+    except OSError:  # the log is there only while the store is open
+        return 0

@@ -1,0 +1,78 @@
+"""Memories by when they were said, a page at a time, at one cost however many there are."""
+
+from itertools import product
+from typing import NamedTuple
+
+from tideover.base.memory import KINDS, STATUSES
+from tideover.store.connection import Store
+
+SCHEMA = """
+CREATE INDEX memories_by_saying ON memories (status, kind, said_at);
+CREATE INDEX memories_pinned ON memories (status, kind, said_at) WHERE pinned;
+CREATE INDEX memories_tagged ON memories (status, kind, said_at) WHERE tags != '[]';
+CREATE INDEX memories_by_scope ON memories (scope, status, kind, said_at)
+    WHERE scope != 'repository';
+CREATE INDEX memories_by_topic ON memories (topic, status, kind, said_at) WHERE topic != '';
+"""
+
+
+class Filter(NamedTuple):
+    """An empty field lets everything through."""
+
+    status: str = ""
+    kind: str = ""
+    topic: str = ""
+    tag: str = ""
+    scope: str = ""
+    pinned: bool = False
+
+
+def newest(
+    store: Store, only: Filter, before: tuple[float, int], count: int
+) -> list[tuple[float, int]]:
+    """Return the time and row number of the memories that come next after `before`."""
+    # The narrowest first. Each repeats its partial index's condition, so that the index applies.
+    narrowings = (
+        (only.pinned, "pinned", "memories_pinned"),
+        (
+            only.scope not in ("", "repository"),
+            "scope = :scope AND scope != 'repository'",
+            "memories_by_scope",
+        ),
+        (
+            only.tag,
+            "tags != '[]' AND :tag IN (SELECT value FROM json_each(tags))",
+            "memories_tagged",
+        ),
+        (only.topic, "topic = :topic AND topic != ''", "memories_by_topic"),
+        (only.scope == "repository", "scope = :scope", "memories_by_saying"),
+        (True, "status = :status AND kind = :kind", "memories_by_saying"),
+    )
+    tests, indexes = zip(*(rest for wanted, *rest in narrowings if wanted), strict=True)
+    select = f"SELECT said_at, n FROM memories INDEXED BY {indexes[0]} WHERE {' AND '.join(tests)}"
+    # In two parts, so that an import whose lines all have one time is entered by index too.
+    sql = (
+        f"SELECT * FROM ({select} AND said_at = :at AND n < :n ORDER BY n DESC LIMIT :count)"
+        " UNION ALL "
+        f"SELECT * FROM ({select} AND said_at < :at ORDER BY said_at DESC, n DESC LIMIT :count)"
+    )
+    values = {**only._asdict(), "at": before[0], "n": before[1], "count": count}
+    statuses, kinds = (
+        [only.status] if only.status else STATUSES,
+        [only.kind] if only.kind else KINDS,
+    )
+    found = [
+        row
+        for status, kind in product(statuses, kinds)
+        for row in store.rows(sql, {**values, "status": status, "kind": kind})
+    ]
+    return sorted(found, reverse=True)[:count]
+
+
+def topics(store: Store, limit: int) -> list[str]:
+    """Return the topics in use, hopping along the index from each to the next."""
+    following = "SELECT min(topic) FROM memories WHERE topic != '' AND topic > ?"
+    found: list[str] = []
+    while len(found) < limit and (topic := store.value(following, (found[-1] if found else "",))):
+        found.append(topic)
+    return found
