@@ -1,0 +1,1 @@
+"""One module to a page. A handler takes a `Page` and returns the response."""

@@ -1,0 +1,124 @@
+"""The forms that change memories. Each is one operation, which one click undoes."""
+
+from collections.abc import Callable
+from typing import Any
+
+from fastapi import Response
+
+from tideover.api.memories import Memories
+from tideover.base.errors import ConflictError, InvalidInputError
+from tideover.base.memory import Memory
+from tideover.web.page import Page
+from tideover.web.pages import conflicts
+
+
+def _shifted(step: int) -> Callable[[Memories, Memory], Memory]:
+    return lambda api, m: api.edit(
+        m.id, priority=max(-2, min(m.priority + step, 2)), if_hash=m.hash
+    )
+
+
+_ACTIONS: dict[str, Callable[[Memories, Memory], Memory]] = {
+    "pin": lambda api, m: api.edit(m.id, pinned=True, if_hash=m.hash),
+    "unpin": lambda api, m: api.edit(m.id, pinned=False, if_hash=m.hash),
+    "raise": _shifted(1),
+    "lower": _shifted(-1),
+    "archive": lambda api, m: api.archive(m.id, if_hash=m.hash),
+    "restore": lambda api, m: m if m.status == "active" else api.restore(m.id),
+    "resolve": lambda api, m: api.resolve(m.id),
+}
+
+
+def add(page: Page) -> Response:
+    with page.project.batch() as operation:
+        memory = page.project.memories.add(
+            page.given("text"),
+            kind=page.given("kind") or None,
+            scope=page.given("scope") or "repository",
+        )
+    if page.project.memories.history(memory.id)[0].operation == operation:
+        return page.done("add", operation, to="/")
+    return page.done("repeat", to=f"/memories/{memory.id}")
+
+
+def act(page: Page) -> Response:
+    """Do one thing to each memory that is given as `id:hash`, or to none of them."""
+    api, action, changed = page.project.memories, page.given("do"), 0
+    seen = dict(each.partition(":")[::2] for each in page.all_given("memory"))
+    if action not in _ACTIONS or not seen:
+        raise InvalidInputError(
+            "No memory or no action was chosen.",
+            remedy="Tick some memories, then choose an action.",
+        )
+    # All are checked first, since changing one can touch another, such as its opponent.
+    if stale := [m for m in map(api.get, seen) if m.hash != seen.get(m.id)]:
+        return conflicts.refuse_action(page, action, seen, stale)
+    with page.project.batch() as operation:
+        for memory in map(api.get, seen):
+            changed += _ACTIONS[action](api, memory) != memory
+    return page.done(action, operation, count=changed) if changed else page.done("same")
+
+
+def edit(page: Page) -> Response:
+    api, seen = page.project.memories, page.given("hash")
+    memory = api.get(page.id)
+    opened = conflicts.version(page.project, memory, seen)
+    changes = {k: v for k, v in _fields(page).items() if v != getattr(opened or memory, k)}
+    if not changes:
+        return page.done("same")
+    try:
+        with page.project.batch() as operation:
+            api.edit(memory.id, **changes, if_hash=seen)
+    except ConflictError:
+        return conflicts.refuse_edit(page, opened, api.get(memory.id), changes)
+    return page.done("save", operation)
+
+
+def _fields(page: Page) -> dict[str, Any]:
+    fields: dict[str, Any] = {
+        name: " ".join(page.given(name).split())
+        for name in ("text", "kind", "topic", "scope")
+        if page.has(name)
+    }
+    for name in filter(page.has, ("tags", "files")):
+        # A file's name or pattern may hold a comma.
+        items = page.given(name).split("," if name == "tags" else "\n")
+        fields[name] = tuple(filter(None, map(str.strip, items)))
+    if page.has("priority"):
+        fields["priority"] = page.number("priority", 0)
+    return fields
+
+
+def supersede(page: Page) -> Response:
+    """Replace a memory by one that exists, or by a new statement."""
+    api, seen = page.project.memories, page.given("hash")
+    old = api.get(page.id)
+    if old.hash != seen:
+        return conflicts.refuse_succession(page, old)
+    with page.project.batch() as operation:
+        if successor := page.given("by"):
+            api.supersede(old.id, by=successor, if_hash=seen)
+        else:
+            scope = "user" if old.scope == "user" else "repository"
+            successor = api.add(page.given("text"), kind=old.kind, scope=scope).id
+            if successor == old.id:
+                raise InvalidInputError(
+                    "That says the same as the memory that it would replace.",
+                    remedy="To change only the wording, edit the memory.",
+                )
+            if api.get(old.id).status == "active":  # a plain reversal has superseded it already
+                api.supersede(old.id, by=successor)
+    return page.done("supersede", operation, to=f"/memories/{api.get(successor).id}")
+
+
+def forget(page: Page) -> Response:
+    if not page.given("sure"):
+        raise InvalidInputError("Nothing was forgotten.", remedy="Tick the box to confirm it.")
+    return page.show("forgotten.html", out_of_reach=page.project.memories.forget(page.id))
+
+
+def undo(page: Page) -> Response:
+    if not page.given("operation"):
+        raise InvalidInputError("No operation was named.", remedy="Choose one under Activity.")
+    page.project.memories.undo(page.given("operation"))
+    return page.done("undo")

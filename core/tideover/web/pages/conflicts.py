@@ -1,0 +1,67 @@
+"""Refusing a change to a memory that has changed meanwhile, and showing both versions."""
+
+from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
+from typing import Any
+
+from fastapi import Response
+
+from tideover.api.project import Project
+from tideover.base.memory import LOGGED_FIELDS, Memory
+from tideover.web.page import Page
+
+
+def version(project: Project, memory: Memory, wanted_hash: str) -> Memory | None:
+    """Return a memory as it was when it had some hash, by playing its history again."""
+    if memory.hash == wanted_hash:
+        return memory
+    fields: dict[str, Any] = {}
+    for revision in project.memories.history(memory.id):
+        for name, value in revision.fields.items():
+            if name in LOGGED_FIELDS:
+                default = getattr(Memory, name)
+                fields[name] = type(default)(value) if _fits(value, default) else default
+        if (past := Memory(id=memory.id, **fields)).hash == wanted_hash:
+            return past
+    return None
+
+
+def _fits(value: object, default: object) -> bool:
+    as_logged = {tuple: (list,), float: (float, int)}.get(type(default), (type(default),))
+    return type(value) in as_logged
+
+
+def refuse_edit(
+    page: Page, opened: Memory | None, now: Memory, changes: Mapping[str, Any]
+) -> Response:
+    yours = Memory(**vars(opened or now) | dict(changes))
+    # What they did not touch keeps its new value, should they save again.
+    merged = Memory(**vars(now) | dict(changes))
+    return _show(page, "Your edit", [(yours, now)], draft=merged, hash=now.hash)
+
+
+def refuse_action(
+    page: Page, action: str, seen: Mapping[str, str], stale: Sequence[Memory]
+) -> Response:
+    pairs = [(version(page.project, now, seen.get(now.id, "")), now) for now in stale]
+    again = [f"{m.id}:{m.hash}" for m in map(page.project.memories.get, seen)]
+    return _show(page, "As you saw it", pairs, action=action, again=again)
+
+
+def refuse_succession(page: Page, now: Memory) -> Response:
+    pairs = [(version(page.project, now, page.given("hash")), now)]
+    successor = {name: page.given(name) for name in ("by", "text")}
+    return _show(page, "As you saw it", pairs, successor=successor)
+
+
+def _show(
+    page: Page, label: str, pairs: Sequence[tuple[Memory | None, Memory]], **offer: Any
+) -> Response:
+    return page.show("conflict.html", code=409, label=label, pairs=pairs, marked=marked, **offer)
+
+
+def marked(text: str, other: str) -> list[tuple[str, bool]]:
+    """Return the runs of words of a text, each with whether the other text lacks it."""
+    words = text.split()
+    runs = SequenceMatcher(None, words, other.split(), autojunk=False).get_opcodes()
+    return [(" ".join(words[i:j]), how != "equal") for how, i, j, _, _ in runs if j > i]

@@ -1,0 +1,51 @@
+// A key presses the element that names it in data-key: in the focused row first, else on the page.
+"use strict";
+
+const keysOn = document.getElementById("keys-on");
+keysOn.checked = preferences.get("keys") !== "off";
+keysOn.addEventListener("change", () => preferences.set("keys", keysOn.checked ? "on" : "off"));
+
+const FIELDS = "textarea, select, input:not([type=checkbox], [type=range], [type=hidden])";
+
+function step(by) {
+  const rows = [...document.querySelectorAll("[data-row]")].filter((row) => row.checkVisibility());
+  const place = rows.indexOf(document.activeElement.closest("[data-row]"));
+  rows[Math.max(0, place + by)]?.focus();
+}
+
+function elementFor(key) {
+  const selector = `[data-key="${CSS.escape(key)}"]`;
+  const inRow = document.activeElement.closest("[data-row]")?.querySelector(selector);
+  return inRow ?? [...document.querySelectorAll(selector)].find((each) => !each.closest("[data-row]"));
+}
+
+function press(element) {
+  if (element.matches(FIELDS)) return element.focus();
+  element.click();
+  if (element.matches("summary")) element.parentElement.querySelector(FIELDS)?.focus();
+}
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (event.isComposing) return;
+  if (key === "Enter" && (event.ctrlKey || event.metaKey) && target.form) {
+    event.preventDefault();
+    return target.form.requestSubmit();
+  }
+  // Some layouts type signs such as + with AltGr, which Windows reports as Ctrl and Alt.
+  if ((event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph")) return;
+  if (key === "Escape") {
+    if (document.querySelector(":popover-open")) return;
+    const cancel = elementFor(key);
+    if (cancel) return press(cancel);
+    if (target.matches(FIELDS)) event.preventDefault(); // a search field would empty itself
+    document.getElementById("notice").replaceChildren();
+    return target.blur();
+  }
+  if (!keysOn.checked || target.matches(FIELDS)) return;
+  const element = elementFor(key === "Enter" && target.matches("[data-row]") ? "o" : key);
+  if (key === "j" || key === "k") step(key === "j" ? 1 : -1);
+  else if (element) press(element);
+  else return;
+  event.preventDefault();
+});
