@@ -47,7 +47,7 @@ def test_hooks_and_the_command_work_from_an_odd_folder_with_a_bare_environment(
     assert launchers.interpreter() == sys.executable
     assert ".local/bin" in launchers.link()
     put("claude")
-    bare = {"HOME": str(home), "PATH": "", "PYTHONHOME": "/nowhere"}
+    bare = {"PATH": "", "PYTHONHOME": "/nowhere"}
     added = run(home / ".local/bin/tideover", "add", "Never use → arrows in names.", env=bare)
     assert added.returncode == 0, added.stderr
     command = load(home / ".claude/settings.json")["hooks"]["SessionStart"][0]["hooks"][0][

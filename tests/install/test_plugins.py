@@ -71,7 +71,7 @@ def ask_codex(machine, command):
         "import json, sys; from tideover.harnesses.codex.trust import ask; "
         "print(json.dumps(ask(*sys.argv[1:])))"
     )
-    return json.loads(machine.run(sys.executable, "-c", code, command, machine.repo))
+    return json.loads(machine.run(sys.executable, "-c", code, machine.repo, command))
 
 
 def server_is_ready(message):

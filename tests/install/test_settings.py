@@ -21,7 +21,7 @@ from tideover.base.errors import SetupError
 from tideover.base.tool_names import TOOL_NAMES
 from tideover.harnesses.configuring.edits import OwnFile
 from tideover.harnesses.configuring.site import Site
-from tideover.install import planning, targets, writing
+from tideover.install import launchers, planning, selftest, targets, writing
 
 THEIRS = {"hooks": [{"type": "command", "command": "notify-send done"}]}
 SETTINGS = f"""{{
@@ -136,6 +136,8 @@ def test_a_link_into_tracked_dotfiles_is_written_through_without_machine_paths(h
     put("codex")
     assert git("diff", "--name-only").split() == ["config.toml", "hooks.json"]
     assert str(home) not in git("diff")
+    launchers.write()
+    assert not any(selftest.run(targets.one("codex"), Site()).values())
     take("codex")
     assert git("diff") == ""
 

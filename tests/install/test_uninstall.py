@@ -54,7 +54,7 @@ def test_entries_without_a_receipt_go_but_a_native_extension_stays(home):
     assert before.items() <= snapshot(home).items()
 
 
-def test_a_purge_spares_what_is_not_ours(tmp_path, monkeypatch):
+def test_a_purge_spares_what_is_not_ours(repo, tmp_path, monkeypatch):
     monkeypatch.setenv("TIDEOVER_HOME", str(tmp_path))
     for name in ("thesis.txt", "bin/my-script", "env/notes.txt"):
         write(tmp_path / name, "mine")

@@ -8,7 +8,16 @@ from tideover.base import repository
 from tideover.base.errors import SetupError
 from tideover.harnesses.configuring.setup import Setup
 from tideover.harnesses.configuring.site import Site
-from tideover.install import choosing, launchers, overlap, planning, selftest, targets, writing
+from tideover.install import (
+    choosing,
+    launchers,
+    overlap,
+    planning,
+    selftest,
+    targets,
+    tracking,
+    writing,
+)
 from tideover.install.choosing import Request
 from tideover.install.dialogue import can_ask, confirm, say
 
@@ -80,7 +89,7 @@ def _settle_trust(setup: Setup, site: Site, request: Request) -> list[str]:
     events = ", ".join(setup.probes(site, Path()))
     return [
         f"{warning} {setup.trust_by_hand}\n  events:  {events}\n"
-        f"  command: {site.hook_command(setup.name)}\nOr install again with --trust-hooks."
+        f"  command: {tracking.hook_command(setup, site)}\nOr install again with --trust-hooks."
     ]
 
 

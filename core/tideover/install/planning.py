@@ -22,8 +22,6 @@ class Change:
 
     @property
     def verb(self) -> str:
-        if self.after == self.before:
-            return "keep"
         return "remove" if self.after is None else "create" if self.before is None else "change"
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from tideover.base.problems import Problem
 from tideover.harnesses.configuring.setup import Setup
 from tideover.harnesses.configuring.site import Site
+from tideover.install import tracking
 
 _REPAIR = "Run `tideover doctor --fix`, or `python install.py` in Tideover's source folder."
 _PATIENCE_S = 60
@@ -21,14 +22,17 @@ def run(setup: Setup, site: Site) -> dict[str, Problem | None]:
     with tempfile.TemporaryDirectory(prefix="tideover-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch, "project")
         folder.mkdir()
+        if not (probes := setup.probes(site, folder)):
+            return {}
+        commands = _through_shell(setup, site), site.hook_argv(setup.name)
         return {
-            event: _probe(setup, site, payload, folder, Path(scratch, f"home-{number}"))
-            for number, (event, payload) in enumerate(setup.probes(site, folder).items())
+            event: _probe(*commands, payload, folder, Path(scratch, f"home-{number}"))
+            for number, (event, payload) in enumerate(probes.items())
         }
 
 
 def _probe(
-    setup: Setup, site: Site, payload: dict[str, Any], folder: Path, home: Path
+    installed: list[str], direct: list[str], payload: dict[str, Any], folder: Path, home: Path
 ) -> Problem | None:
     def call(argv: list[str]) -> "subprocess.CompletedProcess[bytes]":
         return subprocess.run(
@@ -41,13 +45,13 @@ def _probe(
         )
 
     try:
-        done = call(_through_shell(setup, site))
+        done = call(installed)
         if (log := home / "faults.log").exists():
             *_, cause, remedy = json.loads(log.read_bytes().splitlines()[-1])
             return Problem(cause, remedy)
         if not any(home.glob("ran/*")):
             # The installed command hides its errors from the harness, so ask without it.
-            said = call(site.hook_argv(setup.name)).stderr.decode(errors="replace").splitlines()
+            said = call(direct).stderr.decode(errors="replace").splitlines()
             return Problem(f"It did not start: {said[-1] if said else 'no message'}", _REPAIR)
         if done.returncode:
             return Problem(f"It exited with status {done.returncode}.", _REPAIR)
@@ -63,9 +67,8 @@ def _probe(
 
 
 def _through_shell(setup: Setup, site: Site) -> list[str]:
-    shell = setup.shell(site)
-    command = site.hook_command(setup.name, shell)
-    if shell == "powershell":
+    command = tracking.hook_command(setup, site)
+    if setup.shell(site) == "powershell":
         return [shutil.which("pwsh") or "powershell", "-NoProfile", "-Command", command]
     # Git Bash is seldom on PATH, where `bash` may be another system's.
     return site.hook_argv(setup.name) if site.windows else ["/bin/sh", "-c", command]

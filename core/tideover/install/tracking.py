@@ -3,7 +3,7 @@
 import json
 import re
 import subprocess
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from tideover.base import repository
@@ -19,7 +19,7 @@ def edits_for(setup: Setup, site: Site) -> list[Edit]:
     edits = setup.edits(site)
     tracked = {path for path in {edit.path for edit in edits} if _is_tracked(path)}
     if tracked:
-        portable = setup.edits(Site(**{**vars(site), "portable": True}))
+        portable = setup.edits(replace(site, portable=True))
         edits = [p if e.path in tracked else e for e, p in zip(edits, portable, strict=True)]
     if not site.project:
         return edits
@@ -34,6 +34,12 @@ def edits_for(setup: Setup, site: Site) -> list[Edit]:
     # A block of text may stand in a file that the user means to commit.
     hidden = [e.path for e in inside if e.path not in tracked and not isinstance(e, TextBlock)]
     return edits + _exclusion(setup.name, site.project, hidden)
+
+
+def hook_command(setup: Setup, site: Site) -> str:
+    """Return the command as it stands in the harness's settings."""
+    tracked = any(edit.purpose == "hooks" and _is_tracked(edit.path) for edit in setup.edits(site))
+    return replace(site, portable=tracked).hook_command(setup.name, setup.shell(site))
 
 
 def _exclusion(name: str, project: Path, paths: list[Path]) -> list[Edit]:

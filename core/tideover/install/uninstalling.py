@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from tideover.base import repository
 from tideover.base.errors import SetupError
 from tideover.base.home import home
 from tideover.harnesses.configuring.setup import Setup
@@ -83,8 +84,8 @@ def _has_entries(setup: Setup, receipt: receipts.Receipt) -> bool:
 def _memories() -> list[Path]:
     from tideover.store.known import repositories
 
-    stores = [Path(repository.folder) for repository in repositories()]
-    return [path for path in stores if not path.is_relative_to(home())] + _own(DATA)
+    stores = {Path(each.folder) for each in (*repositories(), repository.find(Path.cwd()))}
+    return [p for p in sorted(stores) if p.exists() and not p.is_relative_to(home())] + _own(DATA)
 
 
 def _own(patterns: Sequence[str]) -> list[Path]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -81,8 +82,8 @@ class CodexSetup(Setup):
         return found
 
     def _hashes(self, site: Site) -> dict[str, str]:
-        answer = trust.ask(site.hook_command(self.name), site.project or self.folder())
-        return answer or self._reckoned(site)
+        commands = [each.hook_command(self.name) for each in (site, replace(site, portable=True))]
+        return trust.ask(site.project or self.folder(), *commands) or self._reckoned(site)
 
     def _reckoned(self, site: Site) -> dict[str, str]:
         folder = self._folder_of(site)

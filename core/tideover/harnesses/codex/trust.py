@@ -33,8 +33,8 @@ def reckon(hooks_file: Path) -> dict[str, str]:
     return hashes
 
 
-def ask(command: str, cwd: Path) -> dict[str, str]:
-    """Return the same from the Codex on PATH, for the hooks that run exactly `command`.
+def ask(cwd: Path, *commands: str) -> dict[str, str]:
+    """Return the same from the Codex on PATH, for hooks that run exactly one of `commands`.
 
     It is empty if there is no such Codex, or it does not load them, as in an untrusted project.
     """
@@ -54,7 +54,7 @@ def ask(command: str, cwd: Path) -> dict[str, str]:
                 _close(process)
         hooks = [hook for entry in listing["data"] for hook in entry["hooks"]]
         return {
-            hook["key"]: hook["currentHash"] for hook in hooks if hook.get("command") == command
+            hook["key"]: hook["currentHash"] for hook in hooks if hook.get("command") in commands
         }
     except (OSError, ValueError, KeyError, TypeError, queue.Empty):
         return {}

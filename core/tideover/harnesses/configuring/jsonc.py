@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 Keys = Sequence[str | int]
@@ -174,9 +175,14 @@ def _members(bare: str, container: int) -> tuple[list[_Member], int]:
     return members, at
 
 
+@lru_cache(maxsize=2)
 def _bare(text: str) -> str:
     """Return plain JSON in which every character is where it was."""
-    return _blank(_TRAILING_COMMA, _blank(_COMMENT, text))
+    try:
+        json.loads(text)  # most files need nothing, and some have megabytes
+    except ValueError:
+        return _blank(_TRAILING_COMMA, _blank(_COMMENT, text))
+    return text
 
 
 def _blank(pattern: re.Pattern[str], text: str) -> str:

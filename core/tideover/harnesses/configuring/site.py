@@ -63,9 +63,8 @@ class Site:
         }
 
     def _posix_path(self, path: PurePath) -> str:
-        """Say `$HOME` where possible, so that settings can be shared between machines."""
         start = ""
-        if not self.windows and path.is_relative_to(Path.home()):
+        if self.portable and not self.windows and path.is_relative_to(Path.home()):
             start, path = "$HOME/", path.relative_to(Path.home())
         return '"' + start + re.sub(r'([$`"\\])', r"\\\1", path.as_posix()) + '"'
 
