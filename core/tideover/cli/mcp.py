@@ -16,4 +16,4 @@ def mcp(
     """
     from tideover.mcp.server import Server
 
-    Server(path).run()
+    Server(path).serve()

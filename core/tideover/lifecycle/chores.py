@@ -12,16 +12,18 @@ from tideover.tasks import presence
 
 _LOCK_SECONDS = 120
 _EMBEDDING_SECONDS = 120
+_UPKEEP_SECONDS = 20
 
 
 def lock(repository: Repository) -> Lock:
     return Lock(os.path.join(repository.state, "chores.lock"), _LOCK_SECONDS)
 
 
-def run(repository: Repository, session: str, *, session_ended: bool) -> None:
+def run(repository: Repository, *, session_ended: bool) -> None:
     """Do the worker's chores."""
     from tideover.capture.masking import masker_for
     from tideover.upkeep import branches
+    from tideover.upkeep.run import run_if_due
 
     if hasattr(os, "nice"):
         os.nice(10)
@@ -32,12 +34,20 @@ def run(repository: Repository, session: str, *, session_ended: bool) -> None:
             with faults.Tolerated("following branches", store.folder):
                 masker = masker_for(settings.load(repository))
                 branches.tend(store, repository, lambda name: masker.mask(name).text)
+            with faults.Tolerated("upkeep", store.folder):
+                if all(each.state != presence.WORKING for each in presence.live(repository)):
+                    run_if_due(store, repository, _UPKEEP_SECONDS)
             after_writing(store, repository)
         if os.path.exists(os.path.join(connection.user_folder(), connection.FILE_NAME)):
             with opening.open_for_writing(connection.user_folder()) as user_store:
                 after_writing(user_store, repository)
         contexts.prune(repository)
         presence.prune(repository)
+        if session_ended:
+            from tideover.install import overlap
+
+            with faults.Tolerated("looking for other context managers", repository.folder):
+                overlap.refresh()
 
 
 def after_writing(store: Store, repository: Repository) -> None:

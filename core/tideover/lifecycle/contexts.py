@@ -68,12 +68,6 @@ def peek(repository: Repository, event: Event) -> Context:
     return _load(_path(repository, event))
 
 
-def seconds_idle(repository: Repository, *, besides: str) -> float:
-    """Return how long ago a hook last ran in any session but one."""
-    paths = (path for path in _paths(repository) if not path.endswith(digest(besides, "")))
-    return time.time() - max((_load(path).at for path in paths), default=0.0)
-
-
 def drop_replays(repository: Repository) -> None:
     """Have each kept rescue package built anew, since it may hold something now forgotten."""
     for path in _paths(repository):

@@ -49,7 +49,7 @@ def work(repository: Repository, job: dict[str, Any]) -> None:
     if sound:
         from tideover.lifecycle import chores
 
-        chores.run(repository, job["session"], session_ended=job["moment"] == events.END)
+        chores.run(repository, session_ended=job["moment"] == events.END)
 
 
 def capture_now(repository: Repository) -> bool:

@@ -56,6 +56,12 @@ class Server(MCPServer[Any]):
                 structured_output=False,
             )
 
+    def serve(self) -> None:
+        try:
+            self.run()
+        except* (BrokenPipeError, anyio.BrokenResourceError, anyio.ClosedResourceError):
+            pass  # the client has quit
+
     async def list_tools(self) -> list[Tool]:
         listed = await super().list_tools()
         return [
