@@ -30,13 +30,6 @@ INNER_FOLDS = 4
 WORD_SCALE, PERSON_SCALE, AGENT_SCALE = 0.4, 0.7, 0.5
 
 
-class _Prescored(model.Model):
-    """Leaves sentences with their out-of-fold scores, as unseen text would have them."""
-
-    def score_wording(self, sentences, *, by_person):
-        pass
-
-
 def fit(conversations, scorer):
     """Return the table that `Model.from_table` reads."""
     read = [(conversation, Transcript(conversation.turns)) for conversation in conversations]
@@ -88,7 +81,8 @@ def _fit_wording(read, scorer):
             held_out[head, fold == k] = learner.decision_function(design[fold == k])
         learners.append(learner.fit(design, target, weights))
     for sentence, (score, must_score) in zip(sentences, held_out.T.tolist(), strict=True):
-        sentence.score, sentence.must = score, must_score
+        # Later steps see out-of-fold scores, which are as unsure as those of unseen text.
+        sentence.score, sentence.must, sentence.scored = score, must_score, True
     return _table(names, learners, scales, np.zeros(len(names)), LEAST_WEIGHT)
 
 
@@ -161,7 +155,7 @@ def _table(names, learners, scales, means, least):
 
 def _threshold(read, scorer, table):
     """The lowest threshold at which precision, rules included, reaches its aim."""
-    rules_only = _Prescored.from_table({**table, "threshold": float("inf")})
+    rules_only = model.Model.from_table({**table, "threshold": float("inf")})
     judged = [
         (conversation, [Judgement(exchange, rules_only, {}) for exchange in transcript.exchanges()])
         for conversation, transcript in read

@@ -36,7 +36,7 @@ def agrees(exchange: Exchange) -> bool:
 
 
 def agreements(exchange: Exchange, offered: Sequence[Sentence]) -> Iterator[Agreement]:
-    """`offered` is the agent's last message, with its wording scored."""
+    """`offered` is the agent's last message."""
     said = [sentence for sentence in exchange.said if sentence.cues.isdisjoint(_UNSURE)]
     if not said:
         return
@@ -91,6 +91,7 @@ def choice_line(subject: str, chosen: str, others: Sequence[str], rest: str = ""
     room = wording.LINE_LIMIT - len(tail) - 10
     if len(subject) + min(len(chosen), 100) > room:
         subject = ""
+    chosen = options.unlabelled(chosen)
     return f"{subject}Chose: {wording.finished(wording.clipped(chosen, room - len(subject)))}{tail}"
 
 
@@ -126,7 +127,7 @@ def _accepted(said: Sequence[Sentence], offered: Sequence[Sentence]) -> Agreemen
     proposals = [s for s in offered if _is_proposal(s)]
     if not proposals:
         return None
-    best = max(proposals, key=lambda s: ("recommend" in s.cues, len(s.cues & _WEIGHTY), s.score))
+    best = max(proposals, key=lambda s: ("recommend" in s.cues, len(s.cues & _WEIGHTY), s.index))
     weighty = "recommend" in best.cues or not best.cues.isdisjoint(_WEIGHTY)
     text = _as_statement(best)
     if not rest and (not weighty or "chore" in Sentence(text).opening_cues):
@@ -160,7 +161,7 @@ def _is_proposal(sentence: Sentence) -> bool:
     if not (reworded and cues & {"offer", "recommend", "question"}) and "resolve" not in cues:
         return sentence.language.code != "en" and "recommend" in cues
     least = 0 if cues & _WEIGHTY else 2
-    return len(passages.substance(statement)) > least and not statement.dangles
+    return len(statement.substance) > least and not statement.dangles
 
 
 def _as_statement(proposal: Sentence) -> str:

@@ -7,6 +7,10 @@ from tideover.extract import lexicon, parts
 
 Topics = Mapping[str, Sequence[str]]
 
+_CHOOSING = frozenset(
+    ("commit", "resolve", "settle", "switch", "replace", "intend", "forbid", "decree", "declare")
+)
+_UNSETTLED = ("question", "request", "ask", "hedge")
 _TOPIC_OF_KIND = {
     "decision": "architecture",
     "rule": "constraints",
@@ -25,8 +29,10 @@ def finding_of(text: str, cues: set[str], speaker: Speaker, topics: Topics) -> F
     """A finding whose place in the conversation and confidence are still to be filled in."""
     kind = _kind(cues, speaker)
     chosen, rejected, reason = parts.parts_of(text)
-    if kind == "fact":
+    if kind == "fact" or (speaker != "person" and cues.isdisjoint(_CHOOSING)):
         chosen = rejected = ""  # "it sends A instead of B" describes a fault and turns nothing down
+    if cues.isdisjoint(_CHOOSING) and not rejected:
+        chosen = ""
     return Finding(
         *(0, 0, kind, text, speaker, chosen, rejected, reason),
         topic=topic_of(text, cues, kind, topics),
@@ -47,7 +53,7 @@ def _kind(cues: set[str], speaker: Speaker) -> Kind:
         return "decision" if chooses and not has("diagnosis") else "fact"
     if has("decree"):
         return "rule"
-    if has("forbid", "universal") and not has("resolve", "switch", "correct", "question", "hedge"):
+    if has("forbid", "universal") and not has("resolve", "switch", "correct", *_UNSETTLED):
         return "rule"
     if has("resolve", "switch"):
         return "decision"
@@ -56,7 +62,7 @@ def _kind(cues: set[str], speaker: Speaker) -> Kind:
     if has("commit", "intend"):
         return "decision"
     # A rule sits in every start package, so a request or a doubt never makes one.
-    if has("standing", "forbid") and not has("question", "hedge", "idle_always", "failure"):
+    if has("standing", "forbid") and not has(*_UNSETTLED, "idle_always", "failure"):
         return "rule"
     chooses = has("wish", "shape", "request", "contrast", "keep", "remove", "declare", "dislike")
     if chooses or speaker == "both" or has("oblige", "prohibit"):

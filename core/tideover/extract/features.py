@@ -7,7 +7,7 @@ from math import exp, fsum, log, log1p, sqrt
 
 from tideover.extract import lexicon
 from tideover.extract.exchange import Exchange
-from tideover.extract.passages import Passage, substance
+from tideover.extract.passages import Passage
 from tideover.extract.sentences import Sentence
 
 _NO_NEIGHBOUR = -3.0
@@ -35,7 +35,7 @@ def wording_features(sentence: Sentence) -> set[str]:
         *["cue:" + cue for cue in sentence.cues],
         "shape:" + sentence.shape,
         f"length:{min(len(sentence.text) // 30, 7)}",
-        f"substance:{min(len(substance(sentence)) // 2, 8)}",
+        f"substance:{min(len(sentence.substance) // 2, 8)}",
         f"place:{min((sentence.index + 1) // 3, 5)}",
     }
     if sentence.bold:
@@ -117,7 +117,7 @@ def _recurrence(passage: Passage, exchange: Exchange, common: Set[str]) -> dict[
     size = len(own) or 1
     special = own - common
     earlier, replies = exchange.earlier_counts, exchange.reply_counts
-    new = own - earlier.keys()
+    new = own.difference(earlier)
     itself = 0 if passage.by_person else 1
     echoed = {term for term in own if replies.get(term, 0) > itself}
     alike = [

@@ -57,7 +57,6 @@ class Judgement:
         found = [structured.answer(turn)] if turn.form == "answer" else []
         if exchange.said and exchange.previous is not None and turn.form == "prose":
             offered = exchange.transcript.sentences(exchange.previous)
-            self._model.score_wording(offered, by_person=False)
             found += assent.agreements(exchange, offered)
         for agreement in filter(None, found):
             whole = Sentence(agreement.text)
@@ -107,7 +106,7 @@ class Judgement:
                 )
         if exchange.transcript.turns[exchange.start].form == "refusal" and not self.taken:
             run = tuple(s for s in exchange.said[:3] if not passages.obstacle(s, by_person=True))
-            if sum(len(passages.substance(sentence)) for sentence in run) > 1:
+            if sum(len(sentence.substance) for sentence in run) > 1:
                 passage = Passage(exchange.start, True, run, wording.clipped(wording.joined(run)))
                 self._keep(selection.weigh(passage, exchange, self._model), "a refusal's reason")
 

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-_TOKEN = re.compile(r"`[^`]{1,120}`|\w+(?:['./-]\w+)*|[?!:,;(→，、：]| - ")
+_TOKEN = re.compile(r"`[^`]{1,120}`|\w+(?:['./-]\w+)*|[?!:,;(→，、：]|(?<= )-(?= )")
 _WORD = re.compile(r"[^\W_]{2,}")
 CLAUSE_BREAKS = frozenset(",;:-(!，、：")
+_SPACES = bytes(n if n > 127 or chr(n).isalnum() else 32 for n in range(256))
 _STEM_LETTERS = 5
 #: Scripts from here up are written without spaces between words.
 _UNSPACED_FROM = "\u2e80"
@@ -19,16 +20,19 @@ def tokenize(text: str) -> list[str]:
     text = text.lower()
     if not text.isascii():
         text = text.replace("’", "'").replace("—", " - ").replace("–", " - ")
-    return [token if token != " - " else "-" for token in _TOKEN.findall(text)]
+    return _TOKEN.findall(text)
 
 
 def terms(text: str) -> set[str]:
     """Rough stems of the words that say what a text is about."""
-    words = set(_WORD.findall(text.lower())) - language("en").words("stop")
+    # Splitting bytes is several times quicker than a pattern, and most words are ASCII.
+    spaced = text.lower().encode("utf-8", "replace").translate(_SPACES).decode()
+    words = set(spaced.split()) - language("en").words("stop")
+    found = {word[:_STEM_LETTERS] for word in words if len(word) > 1 and word.isascii()}
     if text.isascii():
-        return {word[:_STEM_LETTERS] for word in words}
-    found = set()
-    for word in words:
+        return found
+    others = " ".join([word for word in words if not word.isascii()])
+    for word in set(_WORD.findall(others)) - language("en").words("stop"):
         if max(word) < _UNSPACED_FROM:
             found.add(word[:_STEM_LETTERS])
             continue
@@ -48,17 +52,20 @@ class Language:
         self.spaced = code not in ("zh", "ja")
         self.sections = _read_sections(code)
         self._lists: dict[str, frozenset[str]] = {}
-        self._by_first_word: dict[str, list[tuple[list[str], str]]] = {}
+        #: The cues that each phrase gives. A phrase's beginnings are here too, with none.
+        self._cues_of: dict[str, tuple[str, ...]] = {}
         self._phrases: list[tuple[str, str]] = []
         for cue, phrases in self.sections.items():
             if not cue.startswith(("list.", "form.")):
                 self._index(cue, phrases)
 
     def _index(self, cue: str, phrases: Iterable[str]) -> None:
+        known = self._cues_of
         for phrase in phrases:
             if self.code == "en":
-                first, *rest = phrase.split()
-                self._by_first_word.setdefault(first, []).append((rest, cue))
+                known[phrase] = (*known.get(phrase, ()), cue)
+                while (phrase := phrase.rpartition(" ")[0]) and phrase not in known:
+                    known[phrase] = ()
             elif self.spaced:
                 start = "" if phrase[0] == "^" else " "
                 self._phrases.append((start + f"{phrase} ".replace("* ", ""), cue))
@@ -74,17 +81,15 @@ class Language:
         """Names of the cues that a sentence holds."""
         if self.code != "en":
             return self._cues_by_substring(tokens)
-        found = set()
-        padded = [*tokens, "$"]
-        openers, lookup = self.words("opener"), self._by_first_word.get
+        found: set[str] = set()
+        padded = [*tokens, "$", ""]
+        openers, known = self.words("opener"), self._cues_of
         opening = True
         for after, token in enumerate(tokens, 1):
-            entries = lookup(token, ())
+            if token in known:
+                self._follow(token, padded, after, found)
             if opening:
-                entries = [*entries, *lookup("^" + token, ())]
-            for rest, cue in entries:
-                if not rest or padded[after : after + len(rest)] == rest:
-                    found.add(cue)
+                self._follow("^" + token, padded, after, found)
             opening = token in CLAUSE_BREAKS or (opening and token in openers)
         return found
 
@@ -92,16 +97,21 @@ class Language:
         """The cues that a sentence opens with."""
         if self.code != "en":
             return self.cues(tokens[:5])
-        found = set()
-        padded = [*tokens[:14], "$"]
+        found: set[str] = set()
+        padded = [*tokens, "$", ""]
         for after, token in enumerate(tokens[:8], 1):
-            for first in (token, "^" + token):
-                for rest, cue in self._by_first_word.get(first, ()):
-                    if padded[after : after + len(rest)] == rest:
-                        found.add(cue)
+            self._follow(token, padded, after, found)
+            self._follow("^" + token, padded, after, found)
             if token not in self.words("opener") and token not in CLAUSE_BREAKS:
                 break
         return found
+
+    def _follow(self, phrase: str, tokens: Sequence[str], after: int, found: set[str]) -> None:
+        """Collect the cues of every phrase that starts so and goes on with `tokens[after:]`."""
+        while (cues := self._cues_of.get(phrase)) is not None:
+            found.update(cues)
+            phrase = f"{phrase} {tokens[after]}"
+            after += 1
 
     def _cues_by_substring(self, tokens: Sequence[str]) -> set[str]:
         gap = " " if self.spaced else ""
@@ -125,7 +135,7 @@ def language(code: str) -> Language:
 def language_of(text: str, tokens: Sequence[str]) -> Language:
     """Guess by script, then by telltale words. English is the fallback."""
     if not text.isascii():
-        letters = set(text)
+        letters = [letter for letter in set(text) if letter > "\u0400"]
         if any("\u3040" <= letter <= "\u30ff" for letter in letters):
             return language("ja")
         if any("\u4e00" <= letter <= "\u9fff" for letter in letters):

@@ -15,20 +15,8 @@ _MACHINE_LINE = re.compile(
     r"|[\w.]*(?:Error|Exception)\b ?[:(]|(?:error|warning|fatal|remote|hint)\S{0,9}: "
     r"|(?:import|from|def|class|const|let|var|func|fn|return) .*[={;]$|[\w.\[\]\"']+ ?[+:]?= "
 )
-_MACHINE_OPENINGS = (
-    'File "',
-    "Traceback ",
-    "$ ",
-    "E  ",
-    "➜",
-    "❯",
-    "% ",
-    "PS ",
-    "npm ERR",
-    "npm WARN",
-    "// ",
-    "/*",
-)
+_PROMPTS = ("$ ", "% ", "➜", "❯", "PS C:", ">>> ", "Traceback ")
+_MACHINE_OPENINGS = (*_PROMPTS, 'File "', "E  ", "npm ERR", "npm WARN", "// ", "/*")
 _DECORATIONS = "✅❌✓✔✗⚠️🎉🚀🔧🎯📝💡🔍📋✨🔥📊📁🐛⭐👉➡🔴🟡🟢❗☑ "
 _SHORT_CODE = 90
 
@@ -46,8 +34,11 @@ def lines(text: str) -> Iterator[Line]:
     """Yield a message's lines. What is not prose becomes a "code" line, with text only if short."""
     fence = ""
     fenced: list[str] = []
-    for raw in text.splitlines():
+    # After a shell's prompt, the rest of the paragraph is its output, up to the last line.
+    in_shell, rows = False, text.rstrip().splitlines()
+    for number, raw in enumerate(rows, 1):
         line = raw.strip()
+        in_shell = not fence and (line.startswith(_PROMPTS) or (in_shell and bool(line)))
         if fence:
             if line.startswith(fence):
                 code = fenced[0] if len(fenced) == 1 and len(fenced[0]) <= _SHORT_CODE else ""
@@ -59,7 +50,7 @@ def lines(text: str) -> Iterator[Line]:
             fence = line[:3]
         elif not line.strip("-=_*|: "):
             yield Line("break")
-        elif line[0] == ">" or _is_machine_output(line):
+        elif (in_shell and number < len(rows)) or line[0] == ">" or _is_machine_output(line):
             yield Line("code")
         else:
             yield _prose(line, indented=raw.startswith(("  ", "\t")))

@@ -33,7 +33,7 @@ class Scorer:
         return self._columns[2:] if by_person else self._columns[:2]
 
     def of_flags(self, present: set[str], *, by_person: bool) -> tuple[float, float]:
-        rows = [self._rows[name] for name in (*self._rows.keys() & present, BIAS)]
+        rows = [row for row in map(self._rows.get, (*present, BIAS)) if row is not None]
         memory, must = self._pair(by_person)
         return UNIT * sum([memory[row] for row in rows]), UNIT * sum([must[row] for row in rows])
 
@@ -69,8 +69,10 @@ class Model(NamedTuple):
 
     def score_wording(self, sentences: Iterable[Sentence], *, by_person: bool) -> None:
         for sentence in sentences:
-            present = features.wording_features(sentence)
-            sentence.score, sentence.must = self.wording.of_flags(present, by_person=by_person)
+            if not sentence.scored:
+                present = features.wording_features(sentence)
+                sentence.score, sentence.must = self.wording.of_flags(present, by_person=by_person)
+                sentence.scored = True
 
     def effects(self, values: Mapping[str, float], *, by_person: bool) -> list[tuple[str, float]]:
         """How far each feature moves a passage from a typical one, the most helpful first."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from tideover.extract import lexicon, parts
+from tideover.extract import parts
 from tideover.extract.sentences import Sentence
 
 _NAME_ENDS = (": ", " — ", " - ", " – ", " (", ". ", ", ", "; ", "：", "，", "。", "（")
@@ -20,7 +20,7 @@ class Option(NamedTuple):
     @property
     def name(self) -> str:
         """The words before its explanation."""
-        text = re.sub(r"(?i)^option \w\W+(?=\w|`)", "", self.text)
+        text = unlabelled(self.text)
         cuts = [cut for end in _NAME_ENDS if (cut := text.find(end)) > 0]
         return text[: min(cuts, default=len(text))].rstrip(".?:")
 
@@ -29,6 +29,11 @@ class Menu(NamedTuple):
     #: What the choice is about, if the message says.
     subject: str
     options: tuple[Option, ...]
+
+
+def unlabelled(text: str) -> str:
+    """Drop "Option B: ", which means nothing without the list."""
+    return re.sub(r"(?i)^option \w\b[^\w`]+(?=.)", "", text) if text[:1] in "Oo" else text
 
 
 def _number(label: str) -> int:
@@ -101,7 +106,7 @@ def _runs(options: Sequence[tuple[Option, Sentence]], sentences: Sequence[Senten
 def _subject(first: Sentence, sentences: Sequence[Sentence]) -> str:
     for before in reversed(sentences[max(0, first.index - 2) : first.index]):
         plain = before.shape != "row" and "narrate" not in before.cues and len(before.text) <= 110
-        if plain and len(before.terms - lexicon.hollow_terms()) > 1:
+        if plain and len(before.substance) > 1:
             return before.text
     return ""
 

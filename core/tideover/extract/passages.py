@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from tideover.extract import lexicon, statements, wording
+from tideover.extract import statements, wording
 from tideover.extract.exchange import Exchange
 from tideover.extract.sentences import Sentence
 
@@ -39,11 +39,6 @@ class Passage:
         self.all_terms = self.terms | echo.terms if echo else self.terms
 
 
-def substance(sentence: Sentence) -> set[str]:
-    """A sentence's terms, less those that any progress report has."""
-    return sentence.terms - lexicon.hollow_terms()
-
-
 def obstacle(sentence: Sentence, *, by_person: bool) -> str:
     """Why a sentence can be no part of a memory, or "" if it can."""
     cues = sentence.cues
@@ -69,7 +64,7 @@ def obstacle(sentence: Sentence, *, by_person: bool) -> str:
         return "narration"
     if by_person and "chore" in cues and _is_one_off(sentence):
         return "a one-off request"
-    if not substance(sentence):
+    if not sentence.substance:
         return "says nothing of its own"
     return ""
 
@@ -95,10 +90,11 @@ def candidates(exchange: Exchange) -> list[Passage]:
     seeds = sorted(seeds, key=lambda s: -s.score)[:_PERSON_SEEDS]
     restatements = restatements_in(exchange)
     for passage in _around(exchange.start, seeds, read(exchange.start), by_person=True):
-        needs_echo = passage.sentences[0].dangles or "request" in passage.cues
+        # "It should…" and "can we…?" settle nothing without the agent's answer.
+        stands = not passage.sentences[0].dangles and "wondering" not in passage.cues
         echoed = with_echo(passage, restatements)
+        found += [passage] if stands else []
         found += [echoed] if echoed else []
-        found += [] if needs_echo and (echoed or passage.sentences[0].dangles) else [passage]
     by_turn: dict[int, list[Sentence]] = {}
     room = _AGENT_SEEDS + len(replies) // 12
     for turn, sentence in sorted(replies, key=lambda pair: -pair[1].score):
@@ -148,7 +144,7 @@ def _hang_together(run: Sequence[Sentence]) -> bool:
         or before.text.endswith(":")
         or after.dangles
         or "cause" in after.cues
-        or not substance(before).isdisjoint(after.terms)
+        or not before.substance.isdisjoint(after.terms)
         for before, after in pairwise(run)
     )
 
@@ -160,7 +156,7 @@ def title_of(run: Sequence[Sentence]) -> Sentence | None:
         return None
     for title in (first.lead, first.heading):
         if title and len(title.text) <= 70 and "narrate" not in title.cues:
-            if title.index < first.index and substance(title) - first.terms:
+            if title.index < first.index and title.substance - first.terms:
                 return title if sum(len(s.text) for s in run) < 220 else None
             if title is first.heading:
                 break
@@ -191,7 +187,7 @@ def with_echo(passage: Passage, restatements: Sequence[Sentence]) -> Passage | N
         if len(sentence.text) > room or shared < min(2, len(own)):
             continue
         fit = sentence.score + 3 * shared / (len(own) or 1)
-        if fit > best_fit and len(substance(sentence) - own) > 2:
+        if fit > best_fit and len(sentence.substance - own) > 2:
             best, best_fit = sentence, fit
     if best is None:
         return None

@@ -26,7 +26,8 @@ def _request(said: Sequence[Sentence]) -> str:
         sentence
         for sentence in said[:8]
         if not sentence.pasted
-        and len(passages.substance(sentence)) > 1
+        and len(sentence.substance) > 1
+        and len(sentence.text.split()) > 2 * sentence.language.spaced
         and not statements.plain_statement(sentence, by_person=True)
         and not statements.is_passing(sentence)
         and not statements.is_retraction(sentence)
@@ -41,7 +42,7 @@ def state(exchange: Exchange) -> str:
         for sentence in exchange.transcript.sentences(turn)[:6]:
             if (
                 sentence.shape != "heading"
-                and len(passages.substance(sentence)) > 1
+                and len(sentence.substance) > 1
                 and not sentence.dangles
                 and sentence.cues.isdisjoint(("commit", "switch", "contrast"))
                 and not passages.obstacle(sentence, by_person=False)

@@ -38,7 +38,8 @@ def weigh(passage: Passage, exchange: Exchange, model: Model) -> Weighed:
 
 
 def score_sentences(exchange: Exchange, model: Model) -> None:
-    model.score_wording(exchange.transcript.sentences(exchange.start), by_person=True)
+    if exchange.said:
+        model.score_wording(exchange.transcript.sentences(exchange.start), by_person=True)
     for turn in exchange.replies:
         model.score_wording(exchange.transcript.sentences(turn), by_person=False)
 

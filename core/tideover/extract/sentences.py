@@ -22,11 +22,6 @@ _SOFT_BREAKS = ("; ", "；", " — ", ", but ", ", so ", ": ", ", and ", ", ", "
 class Sentence:
     """One sentence of prose, without markup."""
 
-    __slots__ = (
-        *("_terms", "block", "bold", "cues", "heading", "index", "label", "language", "lead"),
-        *("must", "opens_line", "pasted", "score", "shape", "text", "tokens"),
-    )
-
     def __init__(self, text: str, index: int = 0) -> None:
         self.text = text
         self.index = index
@@ -47,13 +42,10 @@ class Sentence:
         self.lead: Sentence | None = None
         #: Log-odds from its wording alone: that it states a memory, and one that must be kept.
         self.score = self.must = 0.0
-        self._terms: set[str] | None = None
-
-    @property
-    def terms(self) -> set[str]:
-        if self._terms is None:
-            self._terms = lexicon.terms(self.text)
-        return self._terms
+        self.scored = False
+        #: Its terms, and those of them that not just any progress report has.
+        self.terms = lexicon.terms(text)
+        self.substance = self.terms - lexicon.hollow_terms()
 
     def clauses(self) -> list[list[str]]:
         """Its tokens, parted at punctuation, each part without its opening "so" or "please"."""
@@ -125,6 +117,8 @@ def _with_code(sentence: Sentence, code: str) -> Sentence:
     """Finish "Run the tests with:" by the one line of code that follows it."""
     if len(sentence.text) + len(code) < LONGEST:
         sentence.text = f"{sentence.text} `{code}`"
+        sentence.terms |= lexicon.terms(code)
+        sentence.substance |= lexicon.terms(code)
     return sentence
 
 

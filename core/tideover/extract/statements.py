@@ -1,6 +1,5 @@
 """Plain statements, which are recognised by rule and do not depend on the fitted weights."""
 
-from tideover.extract import lexicon
 from tideover.extract.sentences import Sentence
 
 REMEMBER = "asked to remember"
@@ -57,11 +56,7 @@ def _persons_statement(sentence: Sentence) -> str:
         return "a choice"
     if "rethink" in cues and not opening.isdisjoint(("commit", "switch")):
         return "a choice"
-    if (
-        "forbid" in opening
-        and len(sentence.terms - lexicon.hollow_terms()) > 1
-        and not _points_elsewhere(sentence)
-    ):
+    if "forbid" in opening and len(sentence.substance) > 1 and not _points_elsewhere(sentence):
         return "a prohibition"
     if "must" in sentence.tokens and sentence.tokens[0] in ("all", "every", "each", "no"):
         return "a standing rule"

@@ -1,6 +1,7 @@
 """Turn sentences into one line that reads well alone."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from tideover.extract import lexicon
 from tideover.extract.sentences import Sentence
@@ -13,22 +14,36 @@ _PAUSES = ",.!:;—–-"
 _RUN_ON = frozenset(("ok", "okay", "so", "also", "and", "but", "please", "now", "then", "btw"))
 
 
+_RUN_ON_ENDS = (" that", " you", " u", " you to")
+
+
 def trimmed(text: str) -> str:
     """Drop "OK, so" and "You're right —" from the front."""
     fillers = lexicon.language("en").words("filler")
     for _ in range(4):
+        if text.partition(" ")[0].lower().rstrip(_PAUSES).replace("’", "'") not in _first_words():
+            break
         words = text.split(" ", 5)
         for count in range(min(5, len(words) - 1), 0, -1):
             opening = " ".join(words[:count]).lower().replace("’", "'")
             bare, rest = opening.rstrip(_PAUSES), " ".join(words[count:])
             paused = bare != opening or rest.startswith(("— ", "- ", "– "))
-            runs_on = (bare in _RUN_ON and not rest.startswith("that ")) or bare.endswith(" that")
+            runs_on = (bare in _RUN_ON and not rest.startswith("that ")) or bare.endswith(
+                _RUN_ON_ENDS
+            )
             if bare in fillers and (paused or runs_on) and len(rest) > 8:
                 text = rest.lstrip("—–- ")
+                if bare.startswith(("can ", "could ", "would ")) and text.endswith("?"):
+                    text = text.rstrip("?") + "."
                 break
         else:
             break
     return text
+
+
+@cache
+def _first_words() -> set[str]:
+    return {filler.partition(" ")[0] for filler in lexicon.language("en").words("filler")}
 
 
 def finished(text: str) -> str:
