@@ -6,6 +6,7 @@ from tideover.base import faults, settings
 from tideover.base.locks import Lock
 from tideover.base.repository import Repository
 from tideover.lifecycle import contexts, spool
+from tideover.sharing.vault import place
 from tideover.store import backups, catch_up, connection, forgetting, opening
 from tideover.store.connection import Store
 from tideover.tasks import presence
@@ -52,6 +53,13 @@ def run(repository: Repository, *, session_ended: bool) -> None:
 
 def after_writing(store: Store, repository: Repository) -> None:
     """Do what every writer owes a store. None of it uses the network."""
+    if place.load(repository):
+        with faults.Tolerated("syncing the vault", store.folder):
+            from tideover.capture.masking import masker_for
+            from tideover.sharing.vault.sync import sync_if_set_up
+
+            masker = masker_for(settings.load(repository))
+            sync_if_set_up(store, repository, lambda text: masker.mask(text).text)
     with faults.Tolerated("embedding", store.folder):
         catch_up.catch_up(store, _EMBEDDING_SECONDS)
     with faults.Tolerated("backup", store.folder):
