@@ -2,8 +2,15 @@
 
 from tideover.base.memory import Memory
 from tideover.capture.settling.candidates import predecessors
+from tideover.extract.relate.claims import Claim, claim
+from tideover.extract.relate.compare import Relation, compare
 from tideover.store import journal, memories, memory_writes
 from tideover.store.connection import Store
+
+_QUOTES = (
+    "SELECT turn, clause, text FROM quotes WHERE session = ? AND turn <= ?"
+    " ORDER BY turn DESC LIMIT 20"
+)
 
 
 def supersede(store: Store, old: Memory, by: Memory) -> Memory:
@@ -67,20 +74,35 @@ def _silence(store: Store, memory: Memory) -> None:
     sql = "SELECT session, turn FROM sightings WHERE memory = ?"
     choice = memory.chosen.casefold()
     for session, turn in store.rows(sql, (memory.id,)):
-        quotes = "SELECT turn, clause, text FROM quotes WHERE session = ? AND turn <= ?"
-        for n, clause, text in store.rows(quotes, (session, turn)):
-            if _says(text, memory) or (n == turn and choice and choice in text.casefold()):
-                drop_quote(store, session, n, clause)
-        for column in ("goal", "state"):
-            line = store.value(f"SELECT {column} FROM sessions WHERE id = ?", (session,))
-            if line and _says(line, memory):
-                store.run(f"UPDATE sessions SET {column} = '' WHERE id = ?", (session,))
+        for n, clause, text in store.rows(_QUOTES, (session, turn)):
+            if _says(text, memory.text) or (n == turn and choice and choice in text.casefold()):
+                _drop_quote(store, session, n, clause)
+        _drop_progress(store, session, memory.text)
 
 
-def drop_quote(store: Store, session: str, turn: int, clause: int) -> None:
+def drop_reversed_quotes(store: Store, session: str, turn: int, said: Claim) -> None:
+    """A quote was never a memory, but what is said in a later turn can reverse it like one."""
+    for n, clause, text in store.rows(_QUOTES, (session, turn - 1)):
+        lower = text.lower()
+        is_near = any(key in lower for key in said.reach if len(key) > 2)  # parsing costs more
+        if is_near and compare(claim(text), said).relation >= Relation.UNCLEAR:
+            _drop_quote(store, session, n, clause)
+            _drop_progress(store, session, text)
+
+
+def _drop_progress(store: Store, session: str, overturned: str) -> None:
+    for column in ("goal", "state"):
+        line = store.value(f"SELECT {column} FROM sessions WHERE id = ?", (session,))
+        if line and _says(line, overturned):
+            store.run(f"UPDATE sessions SET {column} = '' WHERE id = ?", (session,))
+
+
+def _drop_quote(store: Store, session: str, turn: int, clause: int) -> None:
     sql = "DELETE FROM quotes WHERE session = ? AND turn = ? AND clause = ?"
     store.run(sql, (session, turn, clause))
 
 
-def _says(line: str, memory: Memory) -> bool:
-    return journal.echoes(line, memory.text) or journal.echoes(memory.text, line)
+def _says(line: str, text: str) -> bool:
+    """Tell whether a line says much the same, and is not the change of mind itself."""
+    alike = journal.echoes(line, text) or journal.echoes(text, line)
+    return alike and compare(claim(text), claim(line)).relation < Relation.UNCLEAR

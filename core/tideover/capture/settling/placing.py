@@ -3,12 +3,25 @@
 from collections.abc import Collection
 from typing import Any
 
+from tideover.base.findings import Finding
 from tideover.base.memory import LOGGED_FIELDS, Memory
 from tideover.capture.settling import candidates, outcomes, recurrence, sightings, strengthening
 from tideover.capture.settling.weighing import Bearing, claim_of, weigh
 from tideover.extract.relate import repeats, subjects
 from tideover.store import memories, memory_writes
 from tideover.store.connection import Store
+
+
+def draft(finding: Finding, **given: Any) -> Memory:
+    """Return the memory that a finding would be. The agent neither pins nor takes user scope."""
+    fields = {name: value for name, value in finding._asdict().items() if name in LOGGED_FIELDS}
+    fields |= {"confirmed_at": given["said_at"]} | given
+    if fields["speaker"] == "agent":
+        fields["pinned"] = False
+    is_detached = fields["scope"] == "branch" and not fields.get("branch")
+    if is_detached or (fields["scope"], fields["speaker"]) == ("user", "agent"):
+        fields["scope"] = "repository"
+    return Memory(**fields)
 
 
 def bearing_of(

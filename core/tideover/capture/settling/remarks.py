@@ -1,32 +1,36 @@
-"""The person's sentences that are no memory by their wording, but overturn one that is."""
+"""The person's sentences that may overturn a memory, even if their wording makes them none."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from tideover.base.findings import Finding
 from tideover.base.turns import Turn
-from tideover.extract import passages, sentences, statements, wording
-from tideover.extract.relate.claims import claim
+from tideover.extract import sentences, statements, wording
+from tideover.extract.sentences import Sentence
 
 #: A longer message is a brief or pasted material. Its opening is where a change of mind stands.
-_MOST_SENTENCES = 8
+_MOST_CHARACTERS = 800
+_MOST_SENTENCES = 5
+_MOST_TOKENS = 32
 #: Keeps these apart from the extractor's clause numbers.
 _FIRST_CLAUSE = 1_000_000
+_NOT_MEANT = ("question", "ask", "hedge", "suppose", "personal", "forget", "passing")
+_CHANGING = ("switch", "rethink", "contrast", "replace", "undo", "correct", "standing")
+#: A sentence without such a cue counts only if the whole message is as short as this.
+_ONE_THOUGHT = 120
 
 
-def of_turn(index: int, turn: Turn, kept: Sequence[Finding]) -> Iterator[Finding]:
-    """Yield the sentences of a turn that say something which `kept` does not."""
+def of_turn(index: int, turn: Turn) -> Iterator[Finding]:
     if turn.role != "user" or turn.form not in ("prose", "refusal"):
         return
-    covered = [claim(finding.text).mentions for finding in kept]
-    for sentence in sentences.split(turn.text[:2000], "user")[:_MOST_SENTENCES]:
-        if passages.obstacle(sentence, by_person=True) or "hedge" in sentence.cues:
-            continue
-        text = wording.joined([sentence])
-        said = claim(text)
-        in_passing = statements.is_passing(sentence) or not said.marks.isdisjoint(
-            ("passing", "failing")
-        )
-        if "forget" in sentence.cues or (in_passing and "turning" not in said.marks):
-            continue
-        if said.clauses and not any(said.mentions <= each for each in covered):
+    for sentence in sentences.split(turn.text[:_MOST_CHARACTERS], "user")[:_MOST_SENTENCES]:
+        changes = not sentence.cues.isdisjoint(_CHANGING)
+        if _is_meant(sentence) and (
+            changes or (len(turn.text) <= _ONE_THOUGHT and not statements.is_passing(sentence))
+        ):
+            text = wording.joined([sentence])
             yield Finding(index, _FIRST_CLAUSE + sentence.index, "decision", text, "person")
+
+
+def _is_meant(sentence: Sentence) -> bool:
+    is_plain = len(sentence.tokens) <= _MOST_TOKENS and not sentence.pasted
+    return is_plain and bool(sentence.terms) and sentence.cues.isdisjoint(_NOT_MEANT)

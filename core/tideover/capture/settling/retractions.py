@@ -21,8 +21,12 @@ def retract(store: Store, source: Source, retraction: Retraction) -> None:
     if claim(retraction.subject).wording:
         _forget(store, source, retraction, name)
         _forget_everywhere(store, source, retraction, name)
-    elif not sightings.memory_at(store, name):
-        _revert(store, source, retraction.turn, name)
+    elif same_turn := source.settled_before(store, retraction.turn, reach=0).get(retraction.turn):
+        # "Use Redis. No, scratch that."
+        said = [memory for each in same_turn if (memory := memories.get(store, each))]
+        _take_back(store, source, retraction, said, source.turns[retraction.turn].at)
+    else:
+        revert_exchange(store, source, retraction)
 
 
 def withdraw(store: Store, session: str, numbers: Sequence[int]) -> None:
@@ -61,28 +65,43 @@ def _overturned_on_return(store: Store, memory: Memory) -> Memory | None:
 def _hold_again(store: Store, memory: Memory) -> None:
     if memory.status == "archived":
         outcomes.reinstate(store, memory)
-        sql = "SELECT entity_id FROM changes WHERE action = 'supersede' AND fields ->> 'successor' = ?"
+        sql = "SELECT entity_id FROM changes WHERE fields ->> 'successor' = ?"
         for memory_id in store.column(sql, (memory.id,)):
             if (earlier := memories.get(store, memory_id)) and earlier.status == "active":
                 outcomes.supersede(store, earlier, memory)
 
 
-def _revert(store: Store, source: Source, turn: int, name: str) -> None:
-    """Take back what was settled in the exchange before."""
+def revert_exchange(store: Store, source: Source, retraction: Retraction) -> None:
+    """Take back what was settled in the exchange before, unless this turn has replaced it."""
+    turn = retraction.turn
     asked = next((i for i in range(turn - 1, -1, -1) if source.turns[i].role == "user"), 0)
     settled = source.settled_before(store, turn, reach=turn - asked)
-    # "Use Redis. No, scratch that." takes back its own first half.
-    for memory_id in settled.get(turn) or [each for ids in settled.values() for each in ids]:
-        memory = memories.get(store, memory_id)
-        if memory is None or memory.status != "active":
-            continue
+    now = settled.pop(turn, [])
+    before = [m for ids in settled.values() for each in ids if (m := memories.get(store, each))]
+    if not any(memory.successor in now for memory in before):
+        since = source.turns[asked].at
+        _take_back(store, source, retraction, [m for m in before if m.id not in now], since)
+
+
+def _take_back(
+    store: Store, source: Source, retraction: Retraction, said: list[Memory], since: float
+) -> None:
+    name = RETIRING + source.name(retraction.turn, retraction.clause)
+    for memory in () if sightings.memory_at(store, name) else said:
         # Something that was only said again there stood before, and still does.
-        if memory.said_at >= source.turns[asked].at or _came_back(
-            store, memory, source.turns[asked].at
+        is_new = memory.said_at >= since or _came_back(store, memory, since)
+        if (
+            memory.status == "active"
+            and is_new
+            and memory.confirmed_at <= source.turns[retraction.turn].at
         ):
             outcomes.take_back(store, memory, "revert")
-            source.sight(store, name + memory.id, memory.id, turn)
-            source.sight(store, name, memory.id, turn)
+            _note(store, source, name, memory, retraction.turn)
+
+
+def _note(store: Store, source: Source, name: str, memory: Memory, turn: int) -> None:
+    for each in (name + memory.id, name):  # the bare name marks the retraction as settled
+        source.sight(store, each, memory.id, turn)
 
 
 def _came_back(store: Store, memory: Memory, at: float) -> bool:
@@ -106,8 +125,7 @@ def _forget(store: Store, source: Source, retraction: Retraction, name: str) -> 
     meant = [memory for fit, memory in fits if fit == best and best]
     for memory in meant if len(meant) <= _MOST_AT_ONCE else ():
         outcomes.retire(store, memory, "retract")
-        source.sight(store, name + memory.id, memory.id, retraction.turn)
-        source.sight(store, name, memory.id, retraction.turn)
+        _note(store, source, name, memory, retraction.turn)
 
 
 def _forget_everywhere(store: Store, source: Source, retraction: Retraction, name: str) -> None:

@@ -82,7 +82,7 @@ def judge(
     verdict = compare(claim_of(earlier), said, adjacent=adjacent)
     if verdict.relation < Relation.UNCLEAR:
         return verdict
-    turning = "turning" in said.marks or verdict.names_winner
+    turning = not said.marks.isdisjoint(("turning", "adjusting")) or verdict.names_winner
     if not (turning or "leaning" in said.marks):
         together = earlier.session == later.session and earlier.said_at == later.said_at
         if together or "followup" in (earlier.kind, later.kind):

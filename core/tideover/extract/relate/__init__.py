@@ -1,1 +1,1 @@
-"""How two statements bear on each other: a repeat, a reversal, or neither. Nothing here has state."""
+"""How two statements bear on each other: a repeat, a reversal, or neither."""

@@ -4,20 +4,21 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from tideover.extract.passages import ECHO_MARK
 from tideover.extract.relate import tokens
 from tideover.extract.relate.tokens import Token
 from tideover.extract.relate.vocabulary import stem, vocabulary
 
 _CONTENT = frozenset(("word", "action", "option", "value", "verbs"))
-_DIRECTING = frozenset(("refuse", "replace", "shift", "prefer", "pick", "direct", "refused"))
+_DIRECTING = frozenset(
+    ("refuse", "replace", "shift", "prefer", "pick", "direct", "refused", "allowed")
+)
 _OPENING = _DIRECTING | {"action", "verbs", "place"}
 _CHOOSING = frozenset(("pick", "prefer", "shift", "replace"))
 #: Links that say where a statement holds, whatever comes before them.
 _SCOPING = frozenset(("for", "when", "whenever", "if", "during", "while", "across", "until"))
 #: Links that say by what means.
 _MEANS = frozenset(("with", "via", "through", "by", "as"))
-#: An agent's restatement follows this in a captured line.
-_ECHO = " Agent: "
 
 
 class Term(NamedTuple):
@@ -44,39 +45,38 @@ class Clause:
         self.upheld = {term.key for term in terms if not term.refused}
         self.refused = self.keys - self.upheld
         self.subject = {t.key for t in terms if t.part == "word" and not t.chosen}
-
-    @property
-    def forbids(self) -> bool:
-        """It turns something down and puts nothing in its place."""
-        refuses = any(term.refused and term.link != "without" for term in self.terms)
-        return refuses and not any(term.chosen and not term.refused for term in self.terms)
+        #: It turns something down and puts nothing in its place.
+        refuses = any(term.refused and term.link != "without" for term in terms)
+        self.forbids = refuses and not any(term.chosen and not term.refused for term in terms)
 
 
-class Claim(NamedTuple):
-    clauses: tuple[Clause, ...]
-    #: Every term, those of the reason and of passing comments too.
-    mentions: frozenset[str]
-    #: Those, and the words that fit any subject.
-    wording: frozenset[str]
-    marks: frozenset[str]
-
-    @property
-    def terms(self) -> list[Term]:
-        return [term for clause in self.clauses for term in clause.terms]
+class Claim:
+    def __init__(self, text: str) -> None:
+        reading = tokens.read(text.partition(ECHO_MARK)[0])
+        stretches = [_with_verb(s) for s in _stretches(reading.tokens) if _has(s, *_CONTENT)]
+        self.clauses = _clauses(stretches)
+        self.marks = reading.marks
+        self.terms = [term for clause in self.clauses for term in clause.terms]
+        self.upheld = {term.key for term in self.terms if not term.refused}
+        self.refused = {term.key for term in self.terms} - self.upheld
+        #: Every term, those of the reason and of passing comments too.
+        self.mentions = {token.key for token in reading.tokens if token.part in _CONTENT}
+        #: Those, and the words that fit any subject.
+        hollow = {stem(token.key) for token in reading.tokens if token.part in ("hollow", "place")}
+        self.wording = self.mentions | hollow
+        #: How many terms it has, besides its reason.
+        self.size = len({t.key for stretch in stretches for t in stretch if t.part in _CONTENT})
+        #: Its own terms, and the options that compete with them.
+        jobs = [job for term in self.terms for job in vocabulary().jobs.get(term.key, ())]
+        self.reach = self.upheld.union(self.refused, *(job.options for job in jobs))
 
 
 @lru_cache(maxsize=4096)
 def claim(text: str) -> Claim:
-    own, _, echo = text.partition(_ECHO)
-    reading = tokens.read(own)
-    everything = reading.tokens + (tokens.read(echo).tokens if echo else [])
-    mentions = frozenset(token.key for token in everything if token.part in _CONTENT)
-    hollow = {stem(token.key) for token in everything if token.part in ("hollow", "place")}
-    return Claim(_clauses(reading.tokens), mentions, mentions | hollow, reading.marks)
+    return Claim(text)
 
 
-def _clauses(words: list[Token]) -> tuple[Clause, ...]:
-    stretches = [each for each in _stretches(words) if any(t.part in _CONTENT for t in each)]
+def _clauses(stretches: list[list[Token]]) -> tuple[Clause, ...]:
     directing = [_directs(each) for each in stretches]
     clauses: list[Clause] = []
     lead: list[Term] = []
@@ -133,6 +133,17 @@ def _stretches(words: list[Token]) -> Iterator[list[Token]]:
         yield stretch
 
 
+def _with_verb(stretch: list[Token]) -> list[Token]:
+    """Where nothing else can be the verb, the first word is: "scale production to 5 replicas"."""
+    at = next(at for at, token in enumerate(stretch) if token.part != "stop")
+    first, rest = stretch[at], stretch[at + 1 :]
+    is_bare = first.part == "word" and not first.named and not first.text.endswith(("s", "ing"))
+    if is_bare and _has(rest, "link", "value") and not _has(rest, "copula", *_OPENING):
+        unlisted = first.key not in vocabulary().spellings
+        return [first._replace(part="action" if unlisted else "word"), *rest]
+    return stretch
+
+
 def _directs(stretch: list[Token]) -> bool:
     parts = [token.part for token in stretch if token.part not in ("stop", "and")]
     if parts[0] == "comment" and _CHOOSING.isdisjoint(parts):
@@ -145,7 +156,7 @@ def _directs(stretch: list[Token]) -> bool:
 
 def _describes(token: Token) -> bool:
     third_person = token.text.lower() == token.key + "s" and token.part != "pick"
-    return third_person or token.key in ("isn't", "aren't", "doesn't", "does not", "can't")
+    return third_person or token.key in ("isn't", "aren't", "doesn't", "does not", "can't", "won't")
 
 
 def _continues(stretch: list[Token], terms: list[Term], clauses: list[Clause]) -> bool:
@@ -205,6 +216,8 @@ def _terms(stretch: list[Token]) -> list[Term]:
         elif part == "refused":
             terms = [t._replace(refused=not refusing) for t in terms]
             refusing, refused_from = False, None
+        elif part == "allowed":
+            terms = [term._replace(chosen=not term.link) for term in terms]
         elif part in _CHOOSING:
             verb, link = part, ""
             if key.startswith("in favo") or (
@@ -234,11 +247,13 @@ def _terms(stretch: list[Token]) -> list[Term]:
                 terms = [t._replace(refused=True) if _gives_way(t, rest) else t for t in terms]
                 link, refusing, choosing = "to", False, True
             else:
-                link = key
                 after_choice = bool(terms) and terms[-1].chosen
+                link = key = "for" if key == "as" and after_choice else key
                 choosing = key not in _SCOPING and bool(terms) and not after_choice
                 choosing = choosing and (placing or key in _MEANS)
                 refusing = refusing and not _is_chosen(terms) and key not in _SCOPING
+    if len(terms) == 1 and terms[0].named and not refusing:  # "On second thought, KeyCDN."
+        return [terms[0]._replace(chosen=True)]
     if refused_from is not None and not any(t.refused for t in terms):  # "Redis is not allowed"
         before = terms[:refused_from]
         terms[:refused_from] = [t._replace(refused=t.link not in _SCOPING) for t in before]

@@ -1,6 +1,7 @@
 """The points on which two clauses cannot both hold, if they are about the same thing."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from tideover.extract.relate.claims import Claim, Clause, Term
@@ -23,6 +24,8 @@ class Clash(NamedTuple):
     implied: frozenset[str] = frozenset()
     #: What each side chose is the point at issue, and so no part of its subject.
     among_choices: bool = False
+    #: Both say outright to use something.
+    outright: bool = False
 
 
 def between(old: Clause, new: Clause, earlier: Claim, later: Claim) -> Iterator[Clash]:
@@ -31,10 +34,14 @@ def between(old: Clause, new: Clause, earlier: Claim, later: Claim) -> Iterator[
         if old.forbids and new.forbids:
             yield from _values(old, new, refused=True)  # "no more than 80", "never above 100"
         return
-    kept = {term.key for term in later.terms if not term.refused}
-    had = {term.key for term in earlier.terms if not term.refused}
+    kept = set(later.upheld)
+    if not later.marks.isdisjoint(("turning", "adjusting")) and "adding" not in later.marks:
+        # "I've changed my mind about Vue" names the old option without choosing it.
+        kept -= {t.key for t in new.terms if t.part == "option" and t.link in ("", "about")} - {
+            t.key for t in later.terms if t.chosen and t.link != "about"
+        }
     dropped = [term for term in old.terms if term.key not in kept and not term.refused]
-    taken = [term for term in new.terms if term.key not in had and not term.refused]
+    taken = [term for term in new.terms if term.key not in earlier.upheld and not term.refused]
     found = [*_options(old, new, dropped, taken, later), *_values(old, new), *_order(old, new)]
     yield from found or _choices(dropped, taken) or _wordings(old, new, dropped, taken)
 
@@ -69,6 +76,8 @@ def _refusals(old: Clause, new: Clause) -> Iterator[Clash]:
         missed = nouns - other.keys
         if not options and len(missed) >= len(turned & nouns):
             continue
+        if options and _only_describes(against, options, missed - jobs_of(options)[0]):
+            continue
         replaced = not against.forbids
         incidental = not is_choice and all(term.link not in ("", "is") for term in targets)
         if incidental and not replaced and not all(term.link for term in refused):
@@ -90,11 +99,20 @@ def _refusals(old: Clause, new: Clause) -> Iterator[Clash]:
         )
 
 
+def _only_describes(clause: Clause, options: set[str], others: set[str]) -> bool:
+    """Tell "don't use the Postgres superuser" from "don't use Postgres"."""
+    return any(
+        one.key in options and other.key in others and other.part == "word" and not other.link
+        for one, other in pairwise(clause.terms)
+    )
+
+
 def _upholds_despite(clause: Clause, keys: set[str]) -> bool:
     """Tell whether a prohibition demands these, as "never push without tests" does."""
     first_refused = next(at for at, term in enumerate(clause.terms) if term.refused)
     later = clause.terms[first_refused:]
-    return all(any(term.key == key and not term.link for term in later) for key in keys)
+    demanded = {term.key for term in later if not term.link}
+    return keys <= demanded | {term.key for term in clause.terms if term.chosen}
 
 
 def _options(
@@ -112,6 +130,8 @@ def _options(
     for one, other, job in pairs:
         if not (_is_choice(one, old) and _is_choice(other, new)):
             continue
+        if not (one.chosen or other.chosen or old.directs or new.directs):
+            continue  # "Chrome drops cookies", "Firefox drops cookies"
         rest = [(a, b) for a, b, _ in pairs if a.key != one.key and b.key != other.key]
         if any(a.link == "for" or b.link == "for" or job.loose for a, b in rest):
             continue  # "tabs for Go", "spaces for Python"
@@ -136,9 +156,8 @@ def _is_choice(term: Term, clause: Clause) -> bool:
     if term.chosen:
         return True
     others = any(each.chosen and not each.refused for each in clause.terms)
-    return not others and (
-        clause.directs or len(clause.terms) == 1 or clause.terms[-1].link == "for"
-    )
+    is_subject = not clause.directs and any(each.link == "is" for each in clause.terms)
+    return not is_subject and (not others or not term.link)
 
 
 def _values(old: Clause, new: Clause, *, refused: bool = False) -> Iterator[Clash]:
@@ -177,17 +196,18 @@ def _choices(dropped: list[Term], taken: list[Term]) -> list[Clash]:
     if all(known) and not jobs_of(set(known[0]))[0] & jobs_of(set(known[1]))[0]:
         job = implied = frozenset()
     keys = frozenset(term.key for term in (*one, *other))
-    firm = (named or (placed and one[0].link == other[0].link not in ("with", "by"))) and not all(
-        known
-    )
+    same_place = placed and one[0].link == other[0].link not in ("with", "by", "to")
+    outright = not (one[0].link or other[0].link)
+    brief = max(len(one), len(other)) <= 3
+    firm = (named or same_place) and brief and not all(known)
     why = f"{one[0].text} and {other[0].text} are chosen for the same thing"
-    return [Clash("choice", why, keys, firm, job=job, implied=implied)]
+    return [Clash("choice", why, keys, firm, job=job, implied=implied, outright=outright)]
 
 
 def _is_a_name(terms: list[Term]) -> bool:
-    if any(term.named or term.part == "option" for term in terms):
+    if terms[0].named or terms[-1].named or any(term.part == "option" for term in terms):
         return True
-    return len(terms) == 1 and not terms[0].text.endswith(("s", "ing"))
+    return len(terms) == 1 and terms[0].link == "" and not terms[0].text.endswith(("s", "ing"))
 
 
 def _wordings(old: Clause, new: Clause, dropped: list[Term], taken: list[Term]) -> list[Clash]:

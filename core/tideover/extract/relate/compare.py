@@ -31,11 +31,16 @@ class Verdict(NamedTuple):
     exact: bool = False
 
 
+#: The most terms that a plain statement has, besides its reason.
+TERSE = 10
+_NOT_SCOPING = ("", "is", "with", "via", "through", "by", "from")
 _APART = Verdict(Relation.APART)
 
 
 def compare(earlier: Claim, later: Claim, *, adjacent: bool = False) -> Verdict:
     """`adjacent` means that `earlier` was the last thing settled before `later` was said."""
+    if not adjacent and earlier.mentions.isdisjoint(later.reach):
+        return _APART
     if repeats.same_claim(earlier, later):
         return Verdict(Relation.REPEATS, "says the same")
     verdicts = [
@@ -53,8 +58,12 @@ def compare(earlier: Claim, later: Claim, *, adjacent: bool = False) -> Verdict:
 
 def _judge(old: Clause, new: Clause, earlier: Claim, later: Claim, adjacent: bool) -> Verdict:
     best = _APART
+    if not adjacent and old.keys.isdisjoint(later.reach) and old.keys.isdisjoint(later.mentions):
+        return best
     for clash in clashes.between(old, new, earlier, later):
         subjects = _Subjects(old, new, earlier, later, clash)
+        if not _is_weighty(clash, subjects, old, new, earlier, later):
+            continue
         relation = _weigh(clash, subjects, later.marks, adjacent)
         if relation > best.relation:
             best = Verdict(
@@ -67,6 +76,27 @@ def _judge(old: Clause, new: Clause, earlier: Claim, later: Claim, adjacent: boo
                 exact=not subjects.only_old,
             )
     return best
+
+
+def _is_weighty(
+    clash: Clash, subjects: "_Subjects", old: Clause, new: Clause, earlier: Claim, later: Claim
+) -> bool:
+    """Two long statements differ somewhere by chance, so the longer they are the more it takes."""
+    shared, size = len(subjects.shared), max(earlier.size, later.size)
+    if clash.kind == "option":
+        return size <= TERSE or shared > 0 or clash.named or earlier.size <= TERSE / 2
+    if clash.kind == "refusal":
+        turned = [t for t in (*old.terms, *new.terms) if t.key in clash.keys and not t.refused]
+        names_it = old.directs and any(t.chosen and (t.named or t.part == "option") for t in turned)
+        explained = shared + len(clash.keys)
+        return names_it or (explained >= earlier.size / 3 and (size <= TERSE or explained >= 3))
+    if clash.kind == "value" or clash.firm:
+        return size <= TERSE * 0.7 or shared >= max(1, earlier.size / 4)
+    # No list says that the two exclude each other, so the rest must match closely.
+    explained = len(subjects.shared | (clash.keys & old.keys))
+    in_short = size <= TERSE and len(clash.keys) <= 6
+    plainly = "replacing" in later.marks or (clash.outright and not new.subject)
+    return in_short and (explained >= 0.7 * earlier.size or plainly)
 
 
 class _Subjects:
@@ -95,7 +125,8 @@ class _Subjects:
             for other in new_words - old_words - clash.implied
         )
         #: The later one holds only for a part of the project that the earlier does not name.
-        self.narrowed = any(key in where for key in self.only_new) or bool(
+        means = {term.key for term in new.terms if term.link in ("via", "through")}
+        self.narrowed = any(key in where for key in self.only_new - means) or bool(
             _qualifiers(new, self.shared) & self.only_new
         )
         self.qualified = bool(_qualifiers(old, self.shared) & self.only_old) or any(
@@ -114,7 +145,7 @@ def _subject(clause: Clause, clash: Clash) -> set[str]:
 
 def _qualifiers(clause: Clause, shared: set[str]) -> set[str]:
     """Return the words that say where a clause holds, or which of a kind it is about."""
-    found = {t.key for t in clause.terms if t.link not in ("", "is", "with") and not t.chosen}
+    found = {t.key for t in clause.terms if t.link not in _NOT_SCOPING and not t.chosen}
     for term, following in zip(clause.terms, clause.terms[1:], strict=False):
         if term.link == following.link and (following.key in shared or term.key in shared):
             found |= {term.key, following.key}
@@ -122,7 +153,7 @@ def _qualifiers(clause: Clause, shared: set[str]) -> set[str]:
 
 
 def _weigh(clash: Clash, subjects: _Subjects, marks: frozenset[str], adjacent: bool) -> Relation:
-    turning = "turning" in marks or clash.named
+    turning = "turning" in marks or clash.named or ("adjusting" in marks and clash.firm)
     leaning = turning or "leaning" in marks
     shared, only_old, only_new = (
         len(subjects.shared),
@@ -143,6 +174,8 @@ def _weigh(clash: Clash, subjects: _Subjects, marks: frozenset[str], adjacent: b
             shared >= (1 if leaning else 2) or (clash.named and not subjects.narrowed)
         ):
             return Relation.REVERSES if leaning or not subjects.narrowed else Relation.UNCLEAR
+        if clash.kind == "opposite" and shared and leaning and not subjects.narrowed:
+            return Relation.UNCLEAR if subjects.qualified else Relation.REVERSES
         return Relation.UNCLEAR if turning and shared >= 2 else Relation.APART
     if only_new:  # it may be an exception to the earlier one
         if clash.firm and not subjects.narrowed and (leaning or shared or clash.kind == "option"):
@@ -159,7 +192,7 @@ def _weigh(clash: Clash, subjects: _Subjects, marks: frozenset[str], adjacent: b
     grounded = shared > 0 or clash.kind in ("refusal", "option")
     if not grounded:  # "Actually, make it 60": only its place in the talk says what it is about
         alike = clash.firm or clash.kind == "opposite"
-        alike = alike or "replacing" in marks
+        alike = alike or clash.outright or "replacing" in marks
         return Relation.REVERSES if adjacent and leaning and alike else Relation.APART
     if clash.firm:
         sure = (

@@ -82,7 +82,10 @@ def read(text: str) -> Reading:
             part = "word" if entry.part == "same" else entry.part
             tokens.append(Token(part, entry.key, " ".join(written[at : at + length]), named))
         at += length
-    return Reading(tokens, _marks(words, plain, bases))
+    marks = _marks(words, plain, bases)
+    if any(token.key == "instead" for token in tokens):  # as opposed to "instead of"
+        marks |= {"turning", "replacing"}
+    return Reading(tokens, marks)
 
 
 def _split(text: str, words: Vocabulary) -> tuple[list[str], set[int]]:

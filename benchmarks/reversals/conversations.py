@@ -1,0 +1,100 @@
+"""What settling does to labelled conversations.
+
+    python -m benchmarks.reversals.conversations FOLDER... [--show]
+
+Each folder holds `conversations.jsonl` and `labels.jsonl`, and the first also `score.py`. The
+baseline is every finding of the extractor, with nothing merged or superseded.
+"""
+
+import argparse
+import os
+import tempfile
+from collections import Counter
+
+from benchmarks.extraction import data
+from tideover.capture.settle import Source, settle
+from tideover.capture.settling.outcomes import was_overturned
+from tideover.extract.extractor import extract
+from tideover.store import journal, memories, opening
+
+
+def settled(folder, conversation, extraction):
+    """Return a conversation's memories, and the ids of those that were overturned."""
+    turns = [t._replace(key=str(n), at=1.7e9 + 60 * n) for n, t in enumerate(conversation.turns)]
+    with opening.open_for_writing(folder) as store, store.writing():
+        numbers = [journal.add(store, "s", turn, keep_text=False) for turn in turns]
+        settle(store, Source("claude", "s", "main", turns, numbers), extraction)
+        found = memories.select(store, "scope != 'session' ORDER BY n")
+        ended = {m.id for m in found if m.status == "archived" or was_overturned(store, m)}
+    return found, ended
+
+
+def tally(conversation, found, ended, states, *, show):
+    counts = Counter(flagged=sum(bool(memory.conflict) for memory in found), stored=len(found))
+    live = [item for item in conversation.items if item.get("reversed_at") is None]
+    gone = [item for item in conversation.items if item not in live]
+    active = [memory for memory in found if memory.status == "active"]
+    texts = {memory.id: memory.text for memory in found}
+    for item in live:
+        stating = [memory for memory in found if states(memory.text, item["keys"])]
+        counts["live"] += bool(stating)
+        if stating and all(memory.id in ended for memory in stating):
+            counts["live lost"] += 1
+            if show:
+                print(f"LOST {stating[0].text}\n  BY {texts.get(stating[0].successor, '-')}")
+    unexplained = [m for m in active if not any(states(m.text, item["keys"]) for item in live)]
+    for item in gone:
+        for memory in [m for m in unexplained if states(m.text, item["keys"])][: int(show)]:
+            turn = conversation.turns[item["reversed_at"]]
+            print(
+                f"STAYS {memory.speaker}: {memory.text}\n  AFTER {turn.role}: {turn.text[:250]!r}"
+            )
+    return counts
+
+
+def repeats(conversation, texts, states):
+    """Count the memories that state only items which an earlier memory states too."""
+    seen, count = set(), 0
+    for text in texts:
+        stated = {n for n, item in enumerate(conversation.items) if states(text, item["keys"])}
+        count += bool(stated) and stated <= seen
+        seen |= stated
+    return count
+
+
+def measure(conversations, extractions, scorer, *, show=False):
+    before, after, counts = [], [], Counter()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["TIDEOVER_HOME"] = scratch
+        for conversation, extraction in zip(conversations, extractions, strict=True):
+            found, ended = settled(os.path.join(scratch, conversation.id), conversation, extraction)
+            raw = [each.text for each in extraction.findings if each.scope != "session"]
+            active = [memory.text for memory in found if memory.status == "active"]
+            before.append({"id": conversation.id, "memories": raw})
+            after.append({"id": conversation.id, "memories": active})
+            counts += tally(conversation, found, ended, scorer.states, show=show)
+            counts["findings only"] += repeats(conversation, raw, scorer.states)
+            counts["settled"] += repeats(conversation, active, scorer.states)
+    labels = [conversation.labels for conversation in conversations]
+    for name, predictions in (("findings only", before), ("settled", after)):
+        result = scorer.score(labels, predictions)
+        shown = {key: result[key] for key in ("overturned", "precision", "recall")}
+        print(f"{name}: {scorer.report(shown)}; repeats {counts[name]}")
+    print(
+        f"live items overturned by mistake: {counts['live lost']} of {counts['live']}; "
+        f"memories flagged: {counts['flagged']} of {counts['stored']}"
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folders", nargs="+")
+    parser.add_argument("--show", action="store_true", help="print each mistake")
+    arguments = parser.parse_args()
+    conversations = data.load(arguments.folders)
+    extractions = [extract(conversation.turns) for conversation in conversations]
+    measure(conversations, extractions, data.load_scorer(arguments.folders[0]), show=arguments.show)
+
+
+if __name__ == "__main__":
+    main()

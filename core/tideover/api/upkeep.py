@@ -1,0 +1,120 @@
+"""Keeping the memories true: upkeep, review and the counts of both."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from tideover.api import checks
+from tideover.api.workspace import Workspace
+from tideover.base.errors import ConflictError, InvalidInputError, SetupError
+from tideover.base.memory import STATUSES, Memory
+from tideover.sharing import approval
+from tideover.store.connection import Store
+from tideover.upkeep import branches, review, run, trimming
+from tideover.upkeep.actions import Action
+from tideover.upkeep.review import CONCERNS, Item
+from tideover.upkeep.round import tree_of
+from tideover.upkeep.run import Report
+
+_MOST_ITEMS = 10_000_000
+_LONGEST_SECONDS = 24 * 3600
+
+
+class Health(NamedTuple):
+    #: How many memories have each status, and how many wait in review for each concern.
+    memories: Mapping[str, int]
+    review: Mapping[str, int]
+    journal_turns: int
+    store_bytes: int
+    #: When upkeep last ran here; 0 if it never has.
+    last_run: float
+
+
+class Upkeep:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def run(self, *, dry_run: bool = False, seconds: int = 60) -> Report:
+        """Do a round of upkeep now. Each action is one operation of `memories.undo`."""
+        checks.within(seconds, 1, _LONGEST_SECONDS, "number of seconds")
+        workspace, repository = self._workspace, self._workspace.repository
+        actions: list[Action] = []
+        trimmed: Counter[str] = Counter()
+        complete = True
+        for reader in workspace.stores():
+            store = reader if dry_run else workspace.writable(reader.folder)
+            if store.folder == repository.folder and not dry_run:
+                branches.tend(store, repository, workspace.mask)
+            report = run.run(store, repository, seconds, dry_run=dry_run)
+            actions += report.actions
+            trimmed.update(report.trimmed)
+            complete &= report.complete
+        return Report(actions, dict(trimmed), complete)
+
+    def review(self, concern: str | None = None, *, limit: int | None = None) -> Sequence[Item]:
+        """Return what needs a person's judgement, the most pressing concern first."""
+        checks.one_of(concern, CONCERNS, "concern")
+        checks.within(limit, 0, _MOST_ITEMS, "limit")
+        found = (
+            item
+            for each in ([concern] if concern else CONCERNS)
+            for store in self._workspace.stores()
+            for item in self._items(store, each, _MOST_ITEMS if limit is None else limit)
+        )
+        return list(islice(found, limit))
+
+    def fix(self, id: str, concern: str, fix: str, *, if_hash: str | None = None) -> Memory:
+        """Apply one of the fixes that `review` offered, and return the memory as it is then."""
+        checks.one_of(concern, CONCERNS, "concern")
+        workspace = self._workspace
+        if workspace.as_agent:
+            raise InvalidInputError("Review is for the user.", remedy="Ask the user to decide.")
+        with workspace.writing(workspace.locate(id)[0]) as store:
+            memory = workspace.locate(id)[1]
+            if if_hash not in (None, memory.hash) or not review.concerns(store, concern, memory):
+                raise ConflictError(
+                    f"{memory.id[:8]} is no longer as it was reviewed. Nothing was changed.",
+                    remedy="Run `tideover review` again.",
+                )
+            item = review.item_for(store, concern, memory)
+            checks.one_of(fix, [each.name for each in item.fixes], "fix for this")
+            if fix == "share":
+                approval.approve(store, memory)
+            elif fix == "withhold":
+                approval.withhold(store, memory)
+            else:
+                review.fix(store, item, fix)
+            return workspace.locate(memory.id)[1]
+
+    def health(self) -> Health:
+        statuses, waiting = Counter(dict.fromkeys(STATUSES, 0)), Counter(dict.fromkeys(CONCERNS, 0))
+        for store in self._workspace.stores():
+            statuses.update(dict(store.rows("SELECT status, count(*) FROM memories GROUP BY 1")))
+            for concern in CONCERNS:
+                count = review.count(store, concern)
+                waiting[concern] += len(self._items(store, concern)) if count is None else count
+        own = self._workspace.reading()
+        return Health(
+            dict(statuses),
+            dict(waiting),
+            own.value("SELECT count(*) FROM turns WHERE text NOTNULL") if own else 0,
+            trimming.size(own) if own else 0,
+            (own.meta(run.LAST_RUN) if own else 0) or 0,
+        )
+
+    def _items(self, store: Store, concern: str, limit: int = _MOST_ITEMS) -> list[Item]:
+        repository = self._workspace.repository
+        if concern == "approval":
+            wanted = store.folder == repository.folder and self._shares()
+            waiting = approval.waiting(store) if wanted else []
+            return [review.item_for(store, concern, memory) for memory in waiting]
+        try:
+            return list(review.items(store, concern, tree_of(store, repository), limit))
+        except SetupError:  # without git, followups are asked about by their age alone
+            return list(review.items(store, concern, None, limit))
+
+    def _shares(self) -> bool:
+        from tideover.sharing.vault import place
+
+        return place.wants_approval(self._workspace.repository)

@@ -1,0 +1,142 @@
+"""The commands that look after the memories."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import tideover
+from tideover.base.errors import ConflictError, NotFoundError
+from tideover.cli.output import AsJson, minute, print_json, print_table, printable, progress, short
+
+if TYPE_CHECKING:
+    from tideover.api.project import Project
+    from tideover.upkeep.review import Item
+
+_SKIP, _QUIT = "s", "q"
+
+
+def upkeep(
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would do.")] = False,
+    seconds: Annotated[int, typer.Option(help="Stop after about this long.")] = 60,
+    as_json: AsJson = False,
+) -> None:
+    """Check the memories against the code, merge duplicates, age what is unused, thin the journal.
+
+    Example: tideover upkeep --dry-run
+    """
+    with tideover.open() as project, progress("Upkeep"):
+        report = project.upkeep.run(dry_run=dry_run, seconds=seconds)
+    if as_json:
+        return print_json(report)
+    rows = [
+        (
+            short(each.memory.id),
+            each.action,
+            each.operation or "-",
+            f"{each.memory.text} [{each.evidence}]",
+        )
+        for each in report.actions
+    ]
+    nothing = "" if report.trimmed else "Nothing to do."
+    print_table(("id", "action", "operation", "memory"), rows, empty=nothing)
+    notes = [", ".join(f"{what}: {count:,}" for what, count in report.trimmed.items()).capitalize()]
+    if dry_run and (rows or report.trimmed):
+        notes.append("This was a dry run: nothing was changed.")
+    elif rows:
+        notes.append("`tideover undo OPERATION` takes one back.")
+    if not report.complete:
+        notes.append("Time ran out. The next round goes on from here.")
+    for note in filter(None, notes):
+        print(note, file=sys.stderr)
+    return None
+
+
+def review(
+    concern: Annotated[
+        str | None,
+        typer.Argument(help="Only conflict, doubtful, rivals, followup, stale or approval."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Settle conflicting, doubtful and stale memories, with one key for each.
+
+    Example: tideover review conflict
+    """
+    with tideover.open() as project:
+        items = project.upkeep.review(concern)
+        if as_json:
+            return print_json(items)
+        for number, item in enumerate(items, 1):
+            if _is_open(project, item):
+                _show(item, f"{number}/{len(items)}")
+                if not _settle(project, item):
+                    return None
+    return print("Review is done." if items else "Nothing to review.")
+
+
+def health(as_json: AsJson = False) -> None:
+    """Count the memories, and those that wait in review.
+
+    Example: tideover health --json
+    """
+    with tideover.open() as project:
+        counts = project.upkeep.health()
+    if as_json:
+        return print_json(counts)
+    rows = [
+        (name, f"{count:,}") for name, count in (*counts.memories.items(), *counts.review.items())
+    ]
+    rows += [
+        ("journal", f"{counts.journal_turns:,} turns"),
+        ("size", f"{counts.store_bytes / 1e6:.1f} MB"),
+        ("last upkeep", minute(counts.last_run) if counts.last_run else "never"),
+    ]
+    print_table(("", ""), rows)
+    if any(counts.review.values()):
+        print("Run `tideover review` to go through them.", file=sys.stderr)
+    return None
+
+
+def _is_open(project: "Project", item: "Item") -> bool:
+    """An earlier answer may have settled this one too."""
+    try:
+        now = [project.memories.get(m.id) for m in (item.memory, item.other) if m]
+    except NotFoundError:
+        return False
+    vouched_for = item.concern == "stale" and now[0].confirmed_at != item.memory.confirmed_at
+    return all(memory.status == "active" for memory in now) and not vouched_for
+
+
+def _show(item: "Item", place: str) -> None:
+    typer.secho(f"\n{place} {item.concern}: {printable(item.evidence)}", bold=True)
+    for label, memory in (("this", item.memory), ("other", item.other)):
+        if memory:
+            said = f"{short(memory.id)}, {memory.speaker}, {minute(memory.said_at)[:10]}"
+            print(f"  {f'{label}: ' if item.other else ''}{printable(memory.text)} ({said})")
+    keys = [*((fix.key, fix.label) for fix in item.fixes), (_SKIP, "Skip"), (_QUIT, "Quit")]
+    between = "\n  " if item.concern == "rivals" else "  "
+    print("  " + between.join(f"[{key}] {printable(label)}" for key, label in keys), flush=True)
+
+
+def _settle(project: "Project", item: "Item") -> bool:
+    """Wait for a key that means something, and act on it. False means to stop."""
+    fixes = {fix.key: fix for fix in item.fixes}
+    while (key := _next_key()) not in (_SKIP, _QUIT, *fixes):
+        pass
+    if fix := fixes.get(key):
+        try:
+            project.upkeep.fix(item.memory.id, item.concern, fix.name)
+            print(f"  {printable(fix.label.rstrip('.'))}.")
+        except (ConflictError, NotFoundError) as error:
+            print(f"  {error}")
+    return key != _QUIT
+
+
+def _next_key() -> str:
+    """Read one key from the terminal, or one character from a pipe. The end of input quits."""
+    try:
+        key = typer.getchar() if sys.stdin.isatty() else sys.stdin.read(1)
+    except (EOFError, KeyboardInterrupt):
+        return _QUIT
+    return key.lower() or _QUIT

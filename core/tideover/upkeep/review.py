@@ -1,0 +1,148 @@
+"""What upkeep cannot settle by itself, and the ways in which a person can."""
+
+import time
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from tideover.base.memory import Memory
+from tideover.capture.settling import outcomes
+from tideover.store import memories, memory_writes
+from tideover.store.connection import Store
+from tideover.upkeep import branches, followups
+from tideover.upkeep.actions import DAY
+from tideover.upkeep.tree import Tree
+
+CONCERNS = ("conflict", "doubtful", "rivals", "followup", "stale", "approval")
+STALE_DAYS = 180
+_FOLLOWUP_DAYS = 30
+_MOST_RIVALS = 9
+
+
+class Fix(NamedTuple):
+    name: str
+    label: str
+    #: What to press for it in `tideover review`.
+    key: str
+
+
+class Item(NamedTuple):
+    concern: str
+    memory: Memory
+    evidence: str
+    #: The memory that it may contradict.
+    other: Memory | None
+    fixes: tuple[Fix, ...]
+
+
+_KEEP = Fix("keep", "It still holds", "k")
+_ARCHIVE = Fix("archive", "Archive it", "a")
+_FIXES = {
+    "conflict": (
+        Fix("this", "Only this holds", "t"),
+        Fix("other", "Only the other holds", "o"),
+        Fix("both", "Both hold", "b"),
+    ),
+    "doubtful": (_KEEP, _ARCHIVE),
+    "stale": (_KEEP, _ARCHIVE),
+    "followup": (
+        Fix("resolve", "It is done", "d"),
+        Fix("keep", "It is still to do", "k"),
+        _ARCHIVE,
+    ),
+    "approval": (Fix("share", "Share it", "y"), Fix("withhold", "Keep it private", "n"), _ARCHIVE),
+}
+_CONDITIONS = {
+    # A pair is shown once, by its newer memory.
+    "conflict": "conflict != '' AND +status = 'active' AND EXISTS (SELECT 1 FROM memories AS o"
+    " WHERE o.id = m.conflict AND +o.status = 'active'"
+    " AND NOT (o.conflict = m.id AND (o.said_at, o.id) > (m.said_at, m.id)))",
+    "doubtful": "doubt != '' AND +status = 'active'",
+    "rivals": "rivals != '[]' AND status = 'active'",
+    "stale": "status = 'active' AND confirmed_at < :stale AND doubt = '' AND kind != 'followup'"
+    " AND scope != 'session'",
+}
+
+
+def items(store: Store, concern: str, tree: Tree | None, limit: int) -> Iterator[Item]:
+    if concern == "followup":
+        yield from _followups(store, tree)
+        return
+    condition = f"{_CONDITIONS[concern]} ORDER BY confirmed_at LIMIT :limit"
+    found = memories.select(store, condition, {"stale": _stale_before(), "limit": limit})
+    yield from (item_for(store, concern, memory) for memory in found)
+
+
+def count(store: Store, concern: str) -> int | None:
+    """Return how many items there are, or None if they have to be listed to tell."""
+    if concern not in _CONDITIONS:
+        return None
+    sql = f"SELECT count(*) FROM memories AS m WHERE {_CONDITIONS[concern]}"
+    return int(store.value(sql, {"stale": _stale_before()}))
+
+
+def concerns(store: Store, concern: str, memory: Memory) -> bool:
+    """Tell whether a memory is up for review for this concern, or could be."""
+    if concern not in _CONDITIONS:
+        return memory.status == "active" and (concern != "followup" or memory.kind == "followup")
+    condition = "status = 'active'" if concern == "stale" else _CONDITIONS[concern]
+    return bool(memories.select(store, f"id = ? AND {condition}", (memory.id,)))
+
+
+def item_for(store: Store, concern: str, memory: Memory) -> Item:
+    if concern == "rivals":
+        rivals = enumerate(memory.rivals[:_MOST_RIVALS], 1)
+        others = (Fix(f"wording-{n}", f"Use: {text}", str(n)) for n, text in rivals)
+        fixes = (Fix("keep", "Keep this wording", "k"), *others)
+        return Item(concern, memory, "it was edited in two places at once", None, fixes)
+    evidence = {
+        "conflict": "it may contradict another memory",
+        "doubtful": memory.doubt,
+        "approval": "it was captured here, and is not shared yet",
+    }.get(concern, f"nobody has confirmed it for {_days_since(memory)} days")
+    other = memories.get(store, memory.conflict) if concern == "conflict" else None
+    return Item(concern, memory, evidence, other, _FIXES[concern])
+
+
+def fix(store: Store, item: Item, name: str) -> None:
+    """Apply one of an item's fixes, inside the caller's transaction."""
+    memory, other = item.memory, item.other
+    if name == "archive":
+        outcomes.retire(store, memory, "archive")
+    elif name == "resolve":
+        memory_writes.change(store, memory, "resolve", status="resolved")
+    elif item.concern == "rivals":
+        text = memory.text if name == "keep" else memory.rivals[int(name.rpartition("-")[2]) - 1]
+        memory_writes.change(store, memory, "edit", text=text)
+    elif other and name != "both":
+        winner, loser = (memory, other) if name == "this" else (other, memory)
+        outcomes.supersede(store, loser, _vouch(store, winner))
+    elif item.concern == "conflict":
+        for one, partner in ((memory, memory.conflict), (other, memory.id)):
+            if one and one.conflict == partner:
+                _vouch(store, one, conflict="")
+    else:
+        # Its branch is gone, so keeping it means keeping it for the repository.
+        wider = {"scope": "repository"} if memory.doubt.startswith(branches.DOUBT) else {}
+        _vouch(store, memory, doubt="", **wider)
+
+
+def _vouch(store: Store, memory: Memory, **fields: Any) -> Memory:
+    speaker = "both" if memory.speaker == "agent" else memory.speaker
+    return memory_writes.change(
+        store, memory, "keep", confirmed_at=time.time(), speaker=speaker, **fields
+    )
+
+
+def _followups(store: Store, tree: Tree | None) -> Iterator[Item]:
+    for memory, evidence, _ in followups.progress(store, followups.open_ones(store), tree):
+        if evidence or _days_since(memory) >= _FOLLOWUP_DAYS:
+            evidence = evidence or f"it was put off {_days_since(memory)} days ago"
+            yield Item("followup", memory, evidence, None, _FIXES["followup"])
+
+
+def _days_since(memory: Memory) -> int:
+    return int((time.time() - memory.confirmed_at) / DAY)
+
+
+def _stale_before() -> float:
+    return time.time() - STALE_DAYS * DAY

@@ -1,0 +1,59 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.reversals import pairs
+from tideover.extract.relate import subjects
+from tideover.extract.relate.claims import claim
+from tideover.extract.relate.compare import Relation, compare
+from tideover.extract.relate.vocabulary import vocabulary
+
+PAIRS = [pair for path in sorted(pairs.SETS.glob("*.txt")) for pair in pairs.read(path)]
+
+CASES = {
+    "rival option": ("Use npm.", "Use pnpm.", "REVERSES"),
+    "other purpose": ("Use Redis for caching.", "Don't use Redis for the job queue.", "APART"),
+    "exception": ("Use Postgres.", "Use SQLite for the tests.", "APART"),
+    "addition": ("We use Stripe for payments.", "We also use PayPal for payments.", "APART"),
+    "number": ("The timeout is 30 s.", "The timeout is 300 s.", "REVERSES"),
+    "unit": ("The timeout is 60 s.", "The timeout is 1 minute.", "REPEATS"),
+    "negation": ("Use lodash.", "Do not use lodash.", "REVERSES"),
+    "double negation": ("Always run the linter.", "Never skip the linter.", "REPEATS"),
+    "order": ("Run lint before tests.", "Run tests before lint.", "REVERSES"),
+    "two bans": ("Never edit dist/.", "Never edit vendor/.", "APART"),
+    "two facts": ("Chrome drops the cookie.", "Firefox drops the cookie.", "APART"),
+    "typo": ("Use idempotency keys.", "Use idempotancy keys.", "REPEATS"),
+    "prefix": ("Always encrypt the payload.", "Always decrypt the payload.", "APART"),
+    "a part of it": (
+        "Use Postgres for the orders and Redis for the cache.",
+        "Switch the cache to Memcached.",
+        "UNCLEAR",
+    ),
+}
+
+
+@pytest.mark.parametrize(("earlier", "later", "relation"), CASES.values(), ids=list(CASES))
+def test_relation(earlier, later, relation):
+    assert compare(claim(earlier), claim(later)).relation.name == relation
+
+
+def test_the_sets_of_pairs_meet_their_goals():
+    def share(label, relation):
+        found = [compare(claim(a), claim(b)).relation for kind, a, b in PAIRS if kind == label]
+        return found.count(relation) / len(found)
+
+    assert share("reverses", Relation.REVERSES) >= 0.9
+    assert share("apart", Relation.REVERSES) <= 0.02
+    assert share("apart", Relation.REPEATS) == 0
+
+
+_WORDS = sorted({*vocabulary().entries, "redis", "go", "30s", "1.2.3", "`", ",", ".", "²", "改用"})
+_TEXTS = st.text() | st.lists(st.sampled_from(_WORDS), max_size=9).map(" ".join)
+
+
+@given(_TEXTS, _TEXTS)
+def test_any_text_can_be_compared_and_none_reverses_itself(one, other):
+    compare(claim(one), claim(other), adjacent=True)
+    subjects.completed(one, other)
+    subjects.fit(claim(one), claim(other))
+    assert compare(claim(one), claim(one)).relation <= Relation.REPEATS
