@@ -84,5 +84,5 @@ def report(status: VaultStatus, as_json: bool = False) -> None:
         print(f"Waiting for approval in `tideover review`: {status.waiting}.")
     if status.missing:
         print(f"Not in this checkout: {status.missing}. `vault sync --restore` writes them.")
-    for cause, remedy in status.problems:
-        print(f"{printable(cause)}\n  {remedy}", file=sys.stderr)
+    for problem in status.problems:
+        print(f"{printable(problem.cause)}\n  {problem.remedy}", file=sys.stderr)

@@ -107,10 +107,10 @@ class Edits:
         self, memory_id: str, note: Note, log: Log, history: list[Change], *, moved: bool
     ) -> list[dict[str, Any]]:
         """Return each state that the memory has had, if the note may be from an earlier commit."""
-        is_behind = moved and not sent(self._store, memory_id) <= log.changes.keys()
-        if not is_behind and not (
-            self._checkout.is_committed(note.path) and not self._are_committed(set(log.bundles))
-        ):
+        is_committed = self._checkout.is_committed(note.path)
+        is_behind = (moved or is_committed) and sent(self._store, memory_id) - log.changes.keys()
+        is_parted_from_log = is_committed and not self._are_committed(set(log.bundles))
+        if not (is_behind or is_parted_from_log):
             return []
         states = (bundles.fields_of(history[: end + 1]) for end in range(len(history)))
         return [notes.shown(state) for state in states if state]

@@ -52,7 +52,7 @@ def sync_if_set_up(
 
         work = Reconciliation(store, repository, place, mask)
         work.run(state.get("seq", 0), state.get("held", ()), restore=restore)
-        found = tuple(Problem(mask(_encodable(cause)), remedy) for cause, remedy in work.problems)
+        found = tuple(each._replace(cause=mask(_encodable(each.cause))) for each in work.problems)
         state = {"fingerprint": work.fingerprint, "held": sorted(work.held), "problems": found}
         _save(store, place, state, work.seq)
         return Synced(place.folder, True, work.notes, len(work.taken_in), work.written, found)
