@@ -197,3 +197,34 @@ def test_the_demo_shows_a_decision_coming_back_and_leaves_nothing(cli, home):
     assert "ghp_" in said and "ghp_" not in rest and "[redacted" in rest
     assert rest.count("not Redis") == 4
     assert list(home.iterdir()) == []
+
+
+@pytest.fixture
+def two_projects(repo, home):
+    inner = repo / "vendor" / "inner"
+    subprocess.run(["git", "init", "-q", inner], check=True)
+    for name, folder in (("outer", repo), ("inner", inner)):
+        log = BUILDERS["claude"](
+            home / f".claude/projects/p/{name}.jsonl", session=name, cwd=folder
+        )
+        log.exchange(f"Remember that the {name} project deploys on Tuesdays.", "Noted.")
+    return repo, inner
+
+
+def remembered(folder):
+    with tideover.open(folder) as project:
+        return ["inner" in memory.text for memory in project.memories.list()]
+
+
+def test_backfill_keeps_a_repository_inside_another_apart(cli, two_projects):
+    cli("backfill")
+    assert [remembered(folder) for folder in two_projects] == [[False], []]
+
+
+def test_the_installer_offers_to_backfill_every_project(cli, two_projects, monkeypatch):
+    monkeypatch.setenv("TIDEOVER_MODEL", "none")
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr("tideover.cli.install.can_ask", lambda: True)
+    monkeypatch.setattr("builtins.input", lambda: "y")
+    assert "your projects (2)" in cli("install", "claude")
+    assert [remembered(folder) for folder in two_projects] == [[False], [True]]

@@ -1,7 +1,6 @@
 """Reading transcripts on request, and switching capture off and on."""
 
 import os
-import subprocess
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -38,15 +37,9 @@ class Capture:
 
     def backfill(self, *, on_progress: OnProgress | None = None) -> Captured:
         """Capture this repository's past sessions, oldest first. It resumes where it stopped."""
-        from tideover.harnesses import registry
+        from tideover.capture import past
 
-        roots = self._work_trees()
-        found = [
-            (path, name)
-            for name in registry.NAMES
-            for path in registry.transcript(name).find(roots)
-        ]
-        found.sort(key=lambda pair: _modified(registry.file_of(pair[0])))
+        found = [each[:2] for each in past.of_repository(self._workspace.repository)]
         return self._capture(found, on_progress, go_on_after_failure=True)
 
     def pause(self) -> None:
@@ -101,16 +94,8 @@ class Capture:
         stores = self._workspace.stores()
         return sum(store.value("SELECT count(*) FROM memories") for store in stores)
 
-    def _work_trees(self) -> list[str]:
-        root = self._workspace.repository.root
-        try:
-            command = ["git", "-C", root, "worktree", "list", "--porcelain"]
-            listing = os.fsdecode(subprocess.run(command, capture_output=True, check=False).stdout)
-        except OSError:
-            listing = ""  # git is not installed
-        others = (line[9:] for line in listing.splitlines() if line.startswith("worktree "))
-        return list(dict.fromkeys([root, *map(os.path.realpath, others)]))
 
+def projects_with_past_sessions() -> list[str]:
+    from tideover.capture import past
 
-def _modified(path: str) -> float:
-    return os.path.getmtime(path) if os.path.exists(path) else 0.0
+    return past.roots()

@@ -1,12 +1,13 @@
 """`tideover ingest`, `backfill`, `pause`, `resume` and `redact`."""
 
+import os
 import sys
 from typing import Annotated
 
 import typer
 
 import tideover
-from tideover.api.capture import Captured
+from tideover.api.capture import Captured, projects_with_past_sessions
 from tideover.base.text_files import decode
 from tideover.cli.output import AsJson, print_json, progress
 
@@ -24,14 +25,33 @@ def ingest(
     _report(captured, as_json)
 
 
-def backfill(as_json: AsJson = False) -> None:
+def backfill(
+    everywhere: Annotated[
+        bool, typer.Option("--all", help="Do it for every project that has had a session.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
     """Capture this repository's past sessions, oldest first. It resumes where it stopped.
 
     Example: tideover backfill
     """
-    with progress("Reading past sessions") as advance, tideover.open() as project:
-        captured = project.capture.backfill(on_progress=advance)
-    _report(captured, as_json)
+    results = []
+    for root in projects_with_past_sessions() if everywhere else ["."]:
+        name = os.path.basename(os.path.abspath(root))
+        try:
+            with progress(f"Reading {name}") as advance, tideover.open(root) as project:
+                results.append(project.capture.backfill(on_progress=advance))
+        except (tideover.TideoverError, OSError) as error:
+            if not everywhere:
+                raise
+            results.append(Captured(0, 0, 0, [f"{root}: {error}"]))
+    total = Captured(
+        sum(each.transcripts for each in results),
+        sum(each.turns for each in results),
+        sum(each.memories for each in results),
+        [failure for each in results for failure in each.failures],
+    )
+    _report(total, as_json)
 
 
 def pause() -> None:

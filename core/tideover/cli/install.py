@@ -1,11 +1,13 @@
 """`tideover install` and `tideover uninstall`."""
 
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from tideover.install import installing, targets, uninstalling
 from tideover.install.choosing import Request
+from tideover.install.dialogue import can_ask, confirm, say
 
 Names = Annotated[
     list[str] | None,
@@ -34,9 +36,22 @@ def install(
 
     Example: tideover install claude codex --trust-hooks
     """
-    installing.install(
-        Request(names or (), scope, everything, yes, dry_run, trust_hooks, program_only)
-    )
+    request = Request(names or (), scope, everything, yes, dry_run, trust_hooks, program_only)
+    if installing.install(request):
+        _offer_backfill(may_ask=not (yes or everything) and can_ask(), everywhere=scope == "user")
+
+
+def _offer_backfill(*, may_ask: bool, everywhere: bool) -> None:
+    from tideover.api.capture import projects_with_past_sessions
+    from tideover.cli.capture import backfill
+
+    if may_ask and (roots := projects_with_past_sessions()):
+        where = f"your projects ({len(roots)})" if everywhere else "this project"
+        if confirm(f"Learn now from the past sessions of {where}?", default=True):
+            with suppress(typer.Exit):  # what was passed over is listed, and the install stands
+                backfill(everywhere=everywhere)
+            return
+    say("To learn from the sessions that you have already had, run `tideover backfill`.")
 
 
 def uninstall(

@@ -22,9 +22,10 @@ from tideover.install.choosing import Request
 from tideover.install.dialogue import can_ask, confirm, say
 
 
-def install(asked: Request) -> None:
+def install(asked: Request) -> bool:
+    """Return whether any hooks were set up."""
     if not (request := choosing.settle(asked)):
-        return
+        return False
     site = Site(targets.project_for(request.scope))
     launchers.write()
     fetch_data(say)
@@ -52,8 +53,7 @@ def install(asked: Request) -> None:
         message = f"The settings are written, but {setup.title}'s {event} hook fails."
         raise SetupError(f"{message} {problem.cause}", remedy=problem.remedy)
     say("\nTideover is installed, and starts with your next session. `tideover doctor` checks it.")
-    if any(map(targets.has_hooks, targets.named(request.names))):
-        say("To learn from the sessions that you have already had, run `tideover backfill`.")
+    return any(map(targets.has_hooks, targets.named(request.names)))
 
 
 def fetch_data(report: Callable[[str], None]) -> None:
