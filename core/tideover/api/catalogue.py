@@ -1,6 +1,8 @@
 """Leafing through the memories. A page costs the same however many there are."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,10 +10,15 @@ from tideover.api import checks
 from tideover.api.workspace import Workspace
 from tideover.base.errors import InvalidInputError
 from tideover.base.memory import KINDS, SCOPES, STATUSES, Memory
-from tideover.store import listing, memories
+from tideover.recall import matching
+from tideover.store import listing, memories, words
+from tideover.store.corpora import MEMORIES
 
 _MOST_ROWS = 1000
 _MOST_TOPICS = 100
+#: The index holds stems, so only a word's first letters are sure to be in it.
+_STEM_LETTERS = 4
+_TEXTS_TO_COMPLETE_FROM = 200
 _LAST_ROW = 2**63 - 1
 
 
@@ -70,6 +77,18 @@ class Catalogue:
         stores = self._workspace.stores()
         found = {topic for store in stores for topic in listing.topics(store, _MOST_TOPICS)}
         return sorted(found, key=str.casefold)[:_MOST_TOPICS]
+
+    def completions(self, start: str) -> Sequence[str]:
+        """Return up to three words of recent memories that begin so, the commonest first."""
+        if len(start) < 2 or not start.isalnum():
+            return []
+        word, found = re.compile(rf"(?<![^\W_]){start}[^\W_]*", re.IGNORECASE), Counter[str]()
+        for store in self._workspace.stores():
+            match = f'"{start[:_STEM_LETTERS]}"*'
+            numbers = words.holders(store, MEMORIES, match, _TEXTS_TO_COMPLETE_FROM)
+            texts = matching.texts(store, MEMORIES, numbers).values()
+            found.update(each.lower() for each in word.findall(" ".join(texts)))
+        return [each for each, _ in found.most_common(3)]
 
 
 def _parse(cursor: str) -> tuple[float, int, int]:

@@ -7,7 +7,7 @@ from tideover.api import checks, task_fields
 from tideover.api.memories import Revision, revision_of
 from tideover.api.workspace import USER, Workspace
 from tideover.base.digests import digest
-from tideover.base.errors import InvalidInputError
+from tideover.base.errors import ConflictError, InvalidInputError
 from tideover.store import changes, memory_writes, task_forgetting
 from tideover.store.connection import Store
 from tideover.tasks import caller, claims, graph, presence, reading, writing
@@ -114,6 +114,7 @@ class Tasks:
         not_after: Sequence[str] = (),
         link: Sequence[str] = (),
         unlink: Sequence[str] = (),
+        if_hash: str | None = None,
     ) -> Task:
         """Change what is given. A dependency that would close a cycle is refused."""
         task = self.get(id)
@@ -124,6 +125,11 @@ class Tasks:
         if not fields:
             raise InvalidInputError("No change was given.", remedy="Give a title or another field.")
         with self._workspace.writing() as store:
+            if if_hash not in (None, self.get(task.id).hash):
+                raise ConflictError(
+                    f"{task.id[:8]} has changed since it was read. Nothing was changed.",
+                    remedy=f"Read it again with `tideover task show {task.id[:8]}`.",
+                )
             graph.refuse_cycles(store, task.id, fields)
             return self._change(task.id, "edit", fields)
 

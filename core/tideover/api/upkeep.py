@@ -9,6 +9,7 @@ from tideover.api import checks
 from tideover.api.workspace import Workspace
 from tideover.base.errors import ConflictError, InvalidInputError, SetupError
 from tideover.base.memory import STATUSES, Memory
+from tideover.capture.settling import outcomes, strengthening
 from tideover.sharing import approval
 from tideover.store.connection import Store
 from tideover.upkeep import branches, review, run, trimming
@@ -86,6 +87,26 @@ class Upkeep:
             else:
                 review.fix(store, item, fix)
             return workspace.locate(memory.id)[1]
+
+    def merge(self, id: str, *, into: str, if_hash: str | None = None) -> Memory:
+        """Let another memory stand for one that says the same, and return the one that stays."""
+        workspace = self._workspace
+        if workspace.as_agent:
+            raise InvalidInputError("Merging is for the user.", remedy="Ask the user to decide.")
+        with workspace.writing(workspace.locate(id)[0]) as store:
+            (_, copy), (folder, kept) = workspace.locate(id), workspace.locate(into)
+            if copy.id == kept.id or folder != store.folder:
+                raise InvalidInputError(
+                    "A memory merges only into another of the same store.",
+                    remedy="Archive one of them instead.",
+                )
+            if if_hash not in (None, copy.hash) or {copy.status, kept.status} != {"active"}:
+                raise ConflictError(
+                    "One of the two has changed or been retired since. Nothing was changed.",
+                    remedy="Look for duplicates again.",
+                )
+            outcomes.absorb(store, copy, strengthening.strengthen(store, kept, copy))
+            return workspace.locate(kept.id)[1]
 
     def health(self) -> Health:
         statuses, waiting = Counter(dict.fromkeys(STATUSES, 0)), Counter(dict.fromkeys(CONCERNS, 0))
