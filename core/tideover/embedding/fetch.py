@@ -34,7 +34,7 @@ def fetch_model(report: Callable[[str], None]) -> None:
         report(f"The embedding model stays as it was: {kept}.")
         return
     if wanted == DEFAULT:
-        report(f"Making a model from {TEACHER} instead: 90 MB and about a minute.")
+        report(f"Making a model from {TEACHER} instead: 23 MB, and up to a minute.")
         if _attempt(DISTILLED, _distil, report):
             return
     report("Search goes by words alone for now. Run `tideover install` again to add a model.")
@@ -72,8 +72,10 @@ def _copy(name: str, scratch: str) -> None:
 
 
 def _distil(name: str, scratch: str) -> None:
+    from tokenizers import Tokenizer
+
     from tideover.embedding import distil, hub, prepare
 
-    tokenizer = hub.download(TEACHER, "tokenizer.json", scratch)
-    network = hub.download(TEACHER, "onnx/model.onnx", scratch)
-    prepare.prepare(distil.distil(network, tokenizer), name, home("model"))
+    tokenizer = Tokenizer.from_file(hub.download(TEACHER, "tokenizer.json", scratch))
+    teacher = distil.onnx_teacher(hub.download(TEACHER, "onnx/model_quantized.onnx", scratch))
+    prepare.prepare(distil.distil(teacher, tokenizer), name, home("model"))

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import random
 import shutil
 import tempfile
 
@@ -9,12 +10,12 @@ import apsw
 import numpy as np
 from model2vec import StaticModel
 
-from tideover.base import files
+from tideover.base import files, word_frequency
 from tideover.embedding import bulk, places, wordpiece
 
 _SCHEMA = """
 PRAGMA journal_mode = off;
-CREATE TABLE model (id TEXT, name TEXT, size INTEGER, complete INTEGER);
+CREATE TABLE model (id TEXT, name TEXT, size INTEGER, complete INTEGER, chance REAL);
 CREATE TABLE tokens (token TEXT PRIMARY KEY, vector BLOB NOT NULL, scale REAL NOT NULL);
 """
 _PROBE = "Don't re-run getUserById() in src/db.py: Café NAÏVE 数据库 costs $3.50, unbelievably!"
@@ -51,12 +52,22 @@ def _write_table(model: StaticModel, name: str, path: str) -> None:
     try:
         db.execute(_SCHEMA).fetchall()
         with db:
-            db.execute(
-                "INSERT INTO model VALUES (?, ?, ?, ?)", (identity, name, len(vocabulary), complete)
-            )
+            about = (identity, name, len(vocabulary), complete, _chance(model))
+            db.execute("INSERT INTO model VALUES (?, ?, ?, ?, ?)", about)
             db.executemany("INSERT INTO tokens VALUES (?, ?, ?)", rows if complete else ())
     finally:
         db.close()
+
+
+def _chance(model: StaticModel) -> float:
+    """Return the cosine that one in a hundred pairs of random sentences reaches."""
+    counts, dice = word_frequency.read(), random.Random(0)
+    words = dice.choices(list(counts), [count**0.6 for count in counts.values()], k=6000)
+    vectors = model.encode([" ".join(words[i : i + 10]) + "." for i in range(0, len(words), 10)])
+    vectors = vectors.astype(np.float32)
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+    cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
+    return min(float(np.quantile(cosines, 0.99)), 0.9)
 
 
 def _splits_like_bert(model: StaticModel, vocabulary: dict[str, int]) -> bool:

@@ -30,14 +30,15 @@ class TokenTable:
         self.folder = folder
         path = os.path.join(folder, places.TABLE_FILE)
         self._db = apsw.Connection(path, flags=apsw.SQLITE_OPEN_READONLY)
-        sql = "SELECT id, name, size, complete FROM model"
-        ((identity, name, size, complete),) = self._db.execute(sql)
+        sql = "SELECT id, name, size, complete, chance FROM model"
+        ((identity, name, size, complete, chance),) = self._db.execute(sql)
         #: Differs between any two models whose vectors cannot be compared.
         self.id: str = identity
         self.name: str = name
         self._size: int = size
         #: False if the model splits text in a way that `wordpiece` does not. The table is empty.
         self.complete = bool(complete)
+        self._chance: float = chance
         self._words: dict[str, list[Token]] = {}
 
     def embed(self, text: str) -> bytes | None:
@@ -45,6 +46,19 @@ class TokenTable:
         words = wordpiece.words(text[:CHARACTERS])
         self._fetch(words)
         return _direction([token for word in words for token in self._words[word]])
+
+    def knows(self, word: str) -> bool:
+        """Tell whether a word is one of the model's tokens, and so a true word."""
+        return bool(self._tokens([word]))
+
+    @property
+    def trust(self) -> float:
+        """From 0 to 1. A model that finds all texts alike says little by finding two alike."""
+        return max(0.0, min((0.7 - self._chance) / 0.3, 1.0))
+
+    def likeness(self, cosine: float) -> float:
+        """Put a cosine on a scale that all models share: 0 is reached by chance, 1 is the same."""
+        return (cosine - self._chance) / (1 - self._chance)
 
     def fluency(self, text: str) -> float:
         """Return the share of a text, from 0 to 1, that is in a script which the model reads.
@@ -56,6 +70,9 @@ class TokenTable:
         letters = [c for c in text[:CHARACTERS] if c.isalpha()]
         latin = sum(c < "\u0250" for c in letters)
         return latin / (latin + 3 * (len(letters) - latin)) if letters else 1.0
+
+    def reads(self, text: str) -> bool:
+        return self.fluency(text) >= 0.5
 
     def _fetch(self, words: Iterable[str]) -> None:
         wanted = set(words) - self._words.keys()

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tideover.base import quickjson
 from tideover.recall import matching
-from tideover.store import bm25
+from tideover.store import words
 from tideover.store.connection import Store
 from tideover.store.corpora import COMMITS
 
@@ -28,11 +28,11 @@ def search_commits(
     only, limit = matching.Filter(), max(limit, 0)
     only.add("r.at >= ?", since)
     only.add("r.at < ?", until)
-    parts = matching.match(store, COMMITS, matching.Query(query), only, limit + _SPARE)
+    parts = matching.match(store, COMMITS, query, only, limit + _SPARE)
     scores = {n: sum(each.values()) for n, each in parts.items()}
     sql = "SELECT id, at, text, files FROM commits WHERE n = ?"
     return [
         CommitHit(commit, at, text, tuple(quickjson.loads(files)), scores[n], parts[n])
-        for n in bm25.best(scores, limit)
+        for n in words.best(scores, limit)
         for commit, at, text, files in store.rows(sql, (n,))
     ]

@@ -32,7 +32,7 @@ def search(
 ) -> list[Hit]:
     """Return the memories that match any text, best first. `files` are the files in hand.
 
-    Those of other branches and sessions rank lower but are found: ask `view.shows` before injecting.
+    Other branches' and sessions' memories only rank lower: ask `view.shows` before injecting one.
     """
     only = matching.Filter()
     only.add("r.status = ?", "" if include_stale else "active")
@@ -41,9 +41,8 @@ def search(
     only.add("r.branch = ?", branch)
     only.add("max(r.said_at, r.confirmed_at) >= ?", since)
     only.add("r.said_at < ?", until)
-    asked, limit = matching.Query(query), max(limit, 0)
-    matches = []
+    limit, matches = max(limit, 0), []
     for store in view.stores:
-        parts = matching.match(store, MEMORIES, asked, only, limit + _SPARE)
+        parts = matching.match(store, MEMORIES, query, only, limit + _SPARE)
         matches += [(m, parts[n]) for n, m in memories.by_number(store, list(parts)).items()]
     return hits.ranked(matches, view, files)[:limit]

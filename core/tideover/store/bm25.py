@@ -26,8 +26,11 @@ def score_terms(
     terms: Sequence[Term],
     condition: str = "",
     values: Sequence[object] = (),
-) -> dict[Term, dict[int, float]]:
-    """Return each term's score in the rows that hold it and that meet a condition on `r`."""
+) -> tuple[dict[Term, dict[int, float]], float]:
+    """Return each term's score in the rows that hold it and that meet a condition on `r`.
+
+    The second value is what a row of usual length that held every term would score.
+    """
     store.db.register_fts5_function("saturation", _saturation)
     total = words.size(store, corpus)
     counts = {term: words.count(store, corpus, term.match) for term in terms}
@@ -43,14 +46,14 @@ def score_terms(
     scores = {term: rows(term, newest) for term in terms if counts[term]}
     common = sorted((t for t in scores if len(scores[t]) == _COMMON), key=counts.__getitem__)
     if common:
-        leads = set(best(add_up(scores), _COMMON))
+        leads = set(words.best(add_up(scores), _COMMON))
         for width in range(2, min(len(common), 4) + 1):
             together = " AND ".join(term.match for term in common[:width])
             leads.update(store.column(f"SELECT w.rowid {source} {newest}", (together, *values)))
         among = "WHERE +w.rowid IN (SELECT value FROM json_each(?))"
         for term in common:
             scores[term] |= rows(term, among, quickjson.dumps(list(leads - scores[term].keys())))
-    return scores
+    return scores, sum(t.weight * words.rarity(max(counts[t], 1), total) for t in terms) or 1.0
 
 
 def add_up(scores: dict[Term, dict[int, float]]) -> dict[int, float]:
@@ -59,11 +62,6 @@ def add_up(scores: dict[Term, dict[int, float]]) -> dict[int, float]:
         for n, score in rows.items():
             total[n] = total.get(n, 0.0) + score
     return total
-
-
-def best(scores: dict[int, float], count: int) -> list[int]:
-    """Return the rows with the highest scores. Of equal ones the newest comes first."""
-    return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)[:count]
 
 
 def _saturation(api: apsw.FTS5ExtensionApi, *arguments: object) -> float:

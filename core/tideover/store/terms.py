@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from tideover.base.word_frequency import FUNCTION_WORDS
 from tideover.store import splitting
-from tideover.store.common_words import FUNCTION_WORDS
 
 _LONGEST_WORD = 64
 _MOST_PARTS = 12

@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 #: The key in `meta` of the id of the model that made the stored vectors.
 MODEL = "vector_model"
 _COSINE = distance.cosine("vector", "?")
-#: Embedding a row on the spot takes a third of a millisecond.
-_MOST_ON_THE_SPOT = 12
 
 
 class Probe:
@@ -32,9 +30,10 @@ class Probe:
 
     def nearest_memories(self, shortlist: int) -> dict[int, float]:
         """Return the cosines of some memories that include the nearest, in little time."""
-        if not self._comparable:
-            return {}
-        return self.cosines(MEMORIES, sketches.shortlist(self._store, self._vector, shortlist))
+        return self.cosines(MEMORIES, self.shortlist(shortlist))
+
+    def shortlist(self, count: int) -> list[int]:
+        return sketches.shortlist(self._store, self._vector, count) if self._comparable else []
 
     def nearest(
         self, corpus: Corpus, limit: int, condition: str = "", values: Sequence[object] = ()
@@ -55,7 +54,7 @@ class Probe:
         return dict(self._store.rows(sql, (self._vector, quickjson.dumps(list(numbers)))))
 
     def cosines_of(
-        self, corpus: Corpus, texts: Mapping[int, str], on_the_spot: int = _MOST_ON_THE_SPOT
+        self, corpus: Corpus, texts: Mapping[int, str], on_the_spot: int
     ) -> dict[int, float]:
         """Like `cosines`, but the first few rows that have no vector yet are embedded now."""
         found = self.cosines(corpus, texts)

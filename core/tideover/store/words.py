@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from math import log
 
+from tideover.store import splitting
 from tideover.store.connection import Store
 from tideover.store.corpora import TOKENIZER, Corpus
 from tideover.store.terms import Term
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
 _FTS5_QUERY = 1
+_MOST_HOLDERS = 100
+_MOST_TOGETHER = 4
 
 
 def size(store: Store, corpus: Corpus) -> int:
@@ -31,23 +34,67 @@ def holders(store: Store, corpus: Corpus, match: str, most: int) -> list[int]:
     return store.column(sql, (match, most))
 
 
-def stems(store: Store, document: str) -> list[str]:
-    """Return a document's words as the index spells them."""
-    tokenize = store.db.fts5_tokenizer(TOKENIZER[0], list(TOKENIZER[1:]))
-    return tokenize(  # type: ignore[return-value]
-        document.encode(), _FTS5_QUERY, None, include_offsets=False, include_colocated=False
-    )
+class Stemmer:
+    """Spells text as the index does, so that a row in hand can be checked without a query."""
+
+    def __init__(self, store: Store) -> None:
+        self._tokenize = store.db.fts5_tokenizer(TOKENIZER[0], list(TOKENIZER[1:]))
+        self._phrases: dict[Term, list[str]] = {}
+
+    def stems(self, words: str) -> str:
+        """Return the stems of some words, with a space on both sides of each."""
+        found = self._tokenize(
+            words.encode(), _FTS5_QUERY, None, include_offsets=False, include_colocated=False
+        )
+        return f" {' '.join(found)} "  # type: ignore[arg-type]
+
+    def held(self, text: str, terms: Iterable[Term]) -> set[Term]:
+        """Return those of some terms that a text holds."""
+        stems, held = self.stems(splitting.document(text)), set()
+        for term in terms:
+            if term not in self._phrases:
+                self._phrases[term] = [self.stems(phrase) for phrase in term.phrases]
+            for phrase in self._phrases[term]:
+                if phrase in stems:
+                    held.add(term)
+        return held
 
 
 def shortlist(store: Store, corpus: Corpus, terms: Sequence[Term], count: int) -> dict[int, float]:
+    """Return the rows that hold the most telling of some terms, best first, in bounded time."""
+    return survey(store, corpus, terms, count)[0]
+
+
+def survey(
+    store: Store, corpus: Corpus, terms: Sequence[Term], count: int
+) -> tuple[dict[int, float], dict[Term, float]]:
+    """Return the shortlist, and about how many rows hold each term."""
     total = size(store, corpus)
+    found = {term: holders(store, corpus, term.match, _MOST_HOLDERS) for term in terms}
+    counts = {term: float(len(rows)) for term, rows in found.items()}
+    common = [term for term, rows in found.items() if len(rows) == _MOST_HOLDERS]
+    for term in common:  # judged by how far back its newest holders reach
+        counts[term] *= total / (total - found[term][-1] + 1)
+    common.sort(key=counts.__getitem__)
+    # An old row may be the only one to hold several common terms.
+    for width in range(2, min(len(common), _MOST_TOGETHER) + 1):
+        together = " AND ".join(term.match for term in common[:width])
+        rows = holders(store, corpus, together, _MOST_HOLDERS // 2)
+        for term in common[:width]:
+            found[term] += rows
+        if len(rows) < _MOST_HOLDERS // 2:
+            break
     scores: dict[int, float] = {}
-    for term in terms:
-        rows = holders(store, corpus, term.match, 200)
-        worth = term.weight * rarity(len(rows), total)
-        for n in rows:
+    for term, rows in found.items():
+        worth = term.weight * rarity(counts[term], total)
+        for n in set(rows):
             scores[n] = scores.get(n, 0.0) + worth
-    return {n: scores[n] for n in sorted(scores, key=scores.__getitem__, reverse=True)[:count]}
+    return {n: scores[n] for n in best(scores, count)}, counts
+
+
+def best(scores: dict[int, float], count: int) -> list[int]:
+    """Return the rows with the highest scores. Of equal ones the newest comes first."""
+    return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)[:count]
 
 
 def count(store: Store, corpus: Corpus, match: str) -> int:

@@ -1,5 +1,10 @@
-"""Words that say little about a subject."""
+"""How often English words come up in talk about software."""
 
+from __future__ import annotations
+
+import os
+
+#: Words that say nothing about a subject.
 FUNCTION_WORDS = frozenset(
     """a about above after again against ain all also am an and any are aren as at be because been
     before being below between both but by can cannot cant could couldn did didn didnt do does doesn
@@ -13,3 +18,26 @@ FUNCTION_WORDS = frozenset(
     which while who whom whose why will with within without won wont would wouldn yeah yes yet you
     your yours""".split()  # noqa: SIM905  as a list it would take 200 lines
 )
+PER = 100_000
+_LEAST_COMMON = 4
+_common: dict[str, int] = {}
+
+
+def common() -> dict[str, int]:
+    """Return the few thousand commonest words, each with its count in `PER` words."""
+    if not _common:
+        _common.update(read(_LEAST_COMMON))
+    return _common
+
+
+def read(least: int = 1) -> dict[str, int]:
+    with open(os.path.join(os.path.dirname(__file__), "word_frequency.txt"), "rb") as file:
+        lines = file.read().decode().splitlines()
+    counts: dict[str, int] = {}
+    for line in lines:
+        count, *words = line.split()
+        if count != "#":
+            if int(count) < least:
+                break
+            counts |= dict.fromkeys(words, int(count))
+    return counts
