@@ -1,7 +1,9 @@
 """How values read on a page. These are the templates' filters."""
 
 import re
+import textwrap
 import time
+import unicodedata
 
 from markupsafe import Markup, escape
 
@@ -14,11 +16,15 @@ def stamp(at: float, pattern: str = "%Y-%m-%d %H:%M") -> str:
     return time.strftime(pattern, time.localtime(min(max(at, 86400), 2**34)))
 
 
+def duration(seconds: float) -> str:
+    spans = (f"{seconds // size:.0f} {unit}" for unit, size in _AGES if seconds >= size)
+    return next(spans, "under a minute")
+
+
 def ago(at: float) -> Markup:
     seconds = time.time() - at
-    spans = (f"{abs(seconds) // size:.0f} {unit}" for unit, size in _AGES if abs(seconds) >= size)
-    span = next(spans, "")
-    words = "just now" if not span else f"{span} ago" if seconds > 0 else f"in {span}"
+    span = duration(abs(seconds))
+    words = f"in {span}" if seconds < -1 else "just now" if seconds < 60 else f"{span} ago"
     return Markup('<time datetime="{0}" title="{0}">{1}</time>').format(stamp(at), words)
 
 
@@ -41,6 +47,13 @@ def clip(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
+def folded(text: str, width: int, lines: int) -> list[str]:
+    """Break a text into a few lines, since SVG does not."""
+    wide = any(unicodedata.east_asian_width(each) in "WF" for each in text)
+    found = textwrap.wrap(text, width * 3 // 5 if wide else width)
+    return found if len(found) <= lines else [*found[: lines - 1], found[lines - 1][:-1] + "…"]
+
+
 def short(id: str) -> str:
     return id[:8]
 
@@ -51,5 +64,6 @@ def commands(text: str) -> Markup:
 
 
 FILTERS = {
-    each.__name__: each for each in (stamp, ago, number, counted, size, clip, short, commands)
+    each.__name__: each
+    for each in (stamp, duration, ago, number, counted, size, clip, folded, short, commands)
 }

@@ -39,6 +39,12 @@ _NOTICES = {
     "supersede": "Superseded.",
     "task": "Added the task.",
     "fix": "Settled.",
+    "merge": "Merged.",
+    "claim": "Claimed.",
+    "release": "Released.",
+    "finish": "Done.",
+    "drop": "Archived the task.",
+    "reopen": "Reopened.",
     "upkeep": "Upkeep ran. Activity lists what it changed, each with its undo.",
     "undo": "Undone.",
 }

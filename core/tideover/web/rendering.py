@@ -6,10 +6,9 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from tideover import __version__
 from tideover.base import errors
 from tideover.base.memory import KINDS, SCOPES, STATUSES
-from tideover.web import formats
+from tideover.web import charts, formats
 from tideover.web.site import Frame
 
 STATIC = "/static"
@@ -29,7 +28,7 @@ class Templates:
         )
         self.environment.filters.update(formats.FILTERS)
         self.environment.globals.update(
-            KINDS=KINDS, SCOPES=SCOPES, STATUSES=STATUSES, version=__version__
+            KINDS=KINDS, SCOPES=SCOPES, STATUSES=STATUSES, charts=charts
         )
 
     def render(

@@ -10,7 +10,7 @@ from fastapi.datastructures import FormData
 from tideover.base.errors import TideoverError
 from tideover.web import rendering
 from tideover.web.page import Page, show
-from tideover.web.pages import changing, memories
+from tideover.web.pages import changing, context, health, memories, sessions, tasks, usage
 from tideover.web.site import Visit
 
 Handler = Callable[[Page], Response]
@@ -26,8 +26,27 @@ _ROUTES: dict[str, Handler] = {
     "POST /memories/{id}/supersede": changing.supersede,
     "POST /memories/{id}/forget": changing.forget,
     "POST /undo": changing.undo,
+    "GET /context": context.package,
+    "GET /activity": sessions.activity,
+    "GET /tasks": tasks.board,
+    "GET /tasks/graph": tasks.graph,
+    "GET /tasks/{id}": tasks.detail,
+    "POST /tasks": tasks.add,
+    "POST /tasks/{id}/act": tasks.act,
+    "POST /tasks/{id}/edit": tasks.edit,
+    "GET /health": health.review,
+    "POST /health/fix": health.fix,
+    "GET /usage": usage.charts,
 }
-_LOCAL_ROUTES: dict[str, Handler] = {}
+#: These need the journal, the work tree or the installation.
+_LOCAL_ROUTES: dict[str, Handler] = {
+    "GET /sessions": sessions.listing,
+    "GET /sessions/{id:path}": sessions.detail,
+    "GET /health/upkeep": health.upkeep,
+    "POST /health/upkeep": health.run_upkeep,
+    "POST /health/merge": health.merge,
+    "GET /health/doctor": health.doctor,
+}
 
 
 def router(visit: Callable[..., Any], *, local: bool = False) -> APIRouter:

@@ -94,7 +94,7 @@ def supersede(page: Page) -> Response:
     api, seen = page.project.memories, page.given("hash")
     old = api.get(page.id)
     if old.hash != seen:
-        return conflicts.refuse_succession(page, old)
+        return conflicts.refuse(page, old, successor={k: page.given(k) for k in ("by", "text")})
     with page.project.batch() as operation:
         if successor := page.given("by"):
             api.supersede(old.id, by=successor, if_hash=seen)

@@ -37,7 +37,7 @@ def refuse_edit(
     yours = Memory(**vars(opened or now) | dict(changes))
     # What they did not touch keeps its new value, should they save again.
     merged = Memory(**vars(now) | dict(changes))
-    return _show(page, "Your edit", [(yours, now)], draft=merged, hash=now.hash)
+    return _show(page, "Your edit", [(yours, now)], draft=merged)
 
 
 def refuse_action(
@@ -48,10 +48,10 @@ def refuse_action(
     return _show(page, "As you saw it", pairs, action=action, again=again)
 
 
-def refuse_succession(page: Page, now: Memory) -> Response:
+def refuse(page: Page, now: Memory, **offer: Any) -> Response:
+    """Refuse a form that names the `hash` that it saw."""
     pairs = [(version(page.project, now, page.given("hash")), now)]
-    successor = {name: page.given(name) for name in ("by", "text")}
-    return _show(page, "As you saw it", pairs, successor=successor)
+    return _show(page, "As you saw it", pairs, **offer)
 
 
 def _show(

@@ -52,13 +52,20 @@ def _search(project: Project, query: str, only: dict[str, Any]) -> Sequence[Memo
 
     narrowed = only["scope"] or only["tag"] or only["pinned"] or only["status"] != "active"
     hits = project.recall.search(
-        query,
+        _completed(project, query),
         limit=_HITS_TO_FILTER if narrowed else PAGE_ROWS,
         kind=only["kind"],
         topic=only["topic"],
         include_stale=only["status"] != "active",
     )
     return [hit.memory for hit in hits if hit.memory and passes(hit.memory)][:PAGE_ROWS]
+
+
+def _completed(project: Project, query: str) -> str:
+    """Search matches whole words, and the last one may be half typed."""
+    *before, last = query.split()
+    words = project.catalogue.completions(last)
+    return " ".join([*before, *words]) if words and last.lower() not in words else query
 
 
 def detail(page: Page) -> Response:

@@ -1,0 +1,51 @@
+"""What needs a person's judgement, what upkeep would do, and the doctor's checks."""
+
+from fastapi import Response
+
+from tideover.base.errors import ConflictError
+from tideover.web.page import Page
+from tideover.web.pages import conflicts
+
+_ITEMS = 50
+_LOOKING_SECONDS = 5
+_UPKEEP_SECONDS = 30
+
+
+def review(page: Page) -> Response:
+    api, concern = page.project.upkeep, page.given("concern")
+    items = api.review(concern or None, limit=_ITEMS)
+    return page.show("health.html", health=api.health(), items=items, concern=concern)
+
+
+def fix(page: Page) -> Response:
+    memory, seen = page.given("id"), page.given("hash")
+    try:
+        with page.project.batch() as operation:
+            page.project.upkeep.fix(memory, page.given("concern"), page.given("fix"), if_hash=seen)
+    except ConflictError:
+        return conflicts.refuse(page, page.project.memories.get(memory))
+    return page.done("fix", operation)
+
+
+def upkeep(page: Page) -> Response:
+    report = page.project.upkeep.run(dry_run=True, seconds=_LOOKING_SECONDS)
+    merges = [action for action in report.actions if action.action == "merge"]
+    others = [action for action in report.actions if action.action != "merge"]
+    return page.show("upkeep.html", report=report, merges=merges, others=others, most=_ITEMS)
+
+
+def merge(page: Page) -> Response:
+    with page.project.batch() as operation:
+        page.project.upkeep.merge(
+            page.given("id"), into=page.given("into"), if_hash=page.given("hash")
+        )
+    return page.done("merge", operation)
+
+
+def run_upkeep(page: Page) -> Response:
+    page.project.upkeep.run(seconds=_UPKEEP_SECONDS)
+    return page.done("upkeep")
+
+
+def doctor(page: Page) -> Response:
+    return page.show("doctor.html", findings=page.project.machine.examine())
