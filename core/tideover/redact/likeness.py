@@ -15,6 +15,8 @@ FAVOURITES = words.vocabulary(
 )
 _FAVOURITE_NUMBER = Pattern(r"[A-Za-z][!@#$]?(?:123\d*|321|007|(?:19|20)\d\d)[!@#$*?]*$")
 _LEET = Pattern(r"[a-z][013457@$]{1,2}[a-z]")
+_DISGUISED = Pattern(r"[a-z]++[013457]++[a-z][a-z013457]*(?<=[a-z])")
+_UNDISGUISE = str.maketrans("013457", "oieast")
 _VERSIONED = Pattern(
     r"\d\.\d|-v\d|^[a-z]+-\d\d?$|"
     r"@(?:\d\d?$|v\d|latest|next|main|[\w-]+\.\w)|\*\*|&#|%[\dA-F]{2}.*%"
@@ -63,6 +65,14 @@ def likeness(value: str) -> int:
         return UNMISTAKABLE
     counted = len(letters) == 1 and len(letters[0]) > 5 and value[-3:].isdigit()
     counted |= titled and len(letters) == 1 and len(letters[0]) > 4 and value[-4:].isdigit()
+    if _hides_a_word(value):
+        return LIKELY
     if rare or favourite or (counted and titled) or (value.isalnum() and (odd or leet or counted)):
         return LIKELY
     return UNLIKELY
+
+
+def _hides_a_word(value: str) -> bool:
+    """Say whether digits stand for letters in a common word, as in s3cr3t."""
+    plain = (part.translate(_UNDISGUISE) for part in _DISGUISED().findall(value.lower()))
+    return any(len(word) > 4 and is_common(word) for word in plain)

@@ -117,6 +117,7 @@ RULES = (
         cased=True,
         examples=(
             "It's asking for a password. Try «marigold‹d2›».",
+            "The credentials are qa and «Ma5ter‹d1›».",
             "Enter «Tiger#‹d4›» at the password prompt.",
             'mysqli_connect("localhost", "root", "«Birch‹d3›»")',
             "Sign in as `qa` with `«Falcon.‹d3›»`",

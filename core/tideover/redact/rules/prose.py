@@ -32,7 +32,7 @@ _DEFAULTS = vocabulary("postgres guest master docker oracle mysql redis ubuntu d
 _IN_CODE = Pattern(r"[}\]>(\[@]|,\w|\)[).;]|[.:=][^\s*]|\\?[\"'][,):\]]")
 _AS_THE = Pattern(
     r"(?i)(?<!\S)\S{3,100} "
-    r"(?:(?:as|is|was) (?:the|my|our|its|your)(?: [\w'-]{1,20}){0,2}|as|como|als|comme) $"
+    r"(?:(?:as|is|was|(?:that|which)(?:'s|’s| is)) (?:the|my|our|its|your)(?: [\w'-]{1,20}){0,2}|as|como|als|comme) $"
 )
 _PAIR = Pattern(r"[`\"'*]{0,2}([\w.@+\\-]{2,60}+)[`\"'*]{0,2}(?: ?/ ?|:(?!//)| and | y | und )")
 
@@ -192,6 +192,7 @@ RULES = (
             "the password for the staging box is «Tiger!‹d4›», don't commit it",
             "I changed the admin password from «winter‹d2›» to «spring‹d2›».",
             "Use «Birch‹d3›» as the password.",
+            "I set it to «Birch-‹d3›», which is the new root password.",
             'my passphrase is "«purple monkey dishwasher»"',
             "The passphrase is «lantern otter maple quartz».",
             "The PIN is «‹d6›».",
