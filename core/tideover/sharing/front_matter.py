@@ -13,8 +13,10 @@ MAX_CHARACTERS = 32 * 1024
 MAX_DEPTH = 10
 MAX_ALIASES = 10
 
-_BLOCK = re.compile(r"\s*^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
-_KEY_LINE = re.compile(r"""^[ \t]*["']?\w[\w -]*["']?[ \t]*:""", re.MULTILINE)
+_BLOCK = re.compile(
+    r"\s*+^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE
+)
+_KEY_LINE = re.compile(r"""^[ \t]*+["']?\w[\w -]*+["']?[ \t]*+:""", re.MULTILINE)
 
 
 class Parts(NamedTuple):

@@ -1,6 +1,7 @@
 """File names that are valid on every system."""
 
 import re
+import sys
 import unicodedata
 
 _SLUG_CHARACTERS = 48
@@ -13,4 +14,6 @@ def slug(text: str) -> str:
     words = "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", plain).casefold()))
     if len(words) > _SLUG_CHARACTERS:
         words = words[: _SLUG_CHARACTERS + 1].rpartition("-")[0] or words[:_SLUG_CHARACTERS]
-    return words or "note"
+    # A system that is not set to UTF-8 has no name for most letters.
+    encoding = sys.getfilesystemencoding()
+    return words.encode(encoding, "ignore").decode(encoding).strip("-") or "note"

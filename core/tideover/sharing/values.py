@@ -6,6 +6,7 @@ from typing import Any
 
 from tideover.base.memory import KINDS, SCOPES, STATUSES, Memory
 from tideover.sharing import dates
+from tideover.sharing.markdown import without_colours
 from tideover.sharing.travel import Mask, masked, plain_name
 
 MAX_TEXT = 4000
@@ -47,7 +48,7 @@ def line(value: object, mask: Mask) -> str:
     text = _scalar(value)
     if len(text) > MAX_TEXT:
         raise ValueError(f"has {len(text):,} characters, and the limit is {MAX_TEXT:,}")
-    return " ".join(masked(text, mask).split())
+    return " ".join(masked(without_colours(text), mask).split())
 
 
 def kind_named(name: str) -> str:

@@ -7,7 +7,7 @@ from tideover.base.errors import InvalidInputError
 OPENING = "<!-- tideover:begin -->"
 CLOSING = "<!-- tideover:end -->"
 
-_FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(r" {0,3}(`{3,}+(?!.*`)|~{3,})")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 

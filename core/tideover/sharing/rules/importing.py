@@ -1,6 +1,7 @@
 """Bringing the store into line with rules files."""
 
 import os
+import re
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -20,7 +21,14 @@ Topics = Mapping[str, Sequence[str]]
 
 #: The action that archives a memory because its line is gone. Only that is undone when it returns.
 _RETIRE = "retire"
-_DESCRIBING = frozenset(("is", "are", "has", "have", "uses", "lives", "contains", "holds", "runs"))
+# A line of a rules file is a rule, unless it only describes.
+_DESCRIBING = re.compile(
+    r"(?:the|this|our|it|there|`\S+`) (?:\S+ ){0,4}(?:is|are|has|uses|lives?|contains|holds|runs) ",
+    re.IGNORECASE,
+)
+_DIRECTING = re.compile(
+    r"(?i)\b(?:must|should|never|always|do not|don.t|only|required|forbidden|allowed|so)\b"
+)
 
 
 def apply(store: Store, documents: Sequence[Document], root: str, topics: Topics) -> Counter[str]:
@@ -117,9 +125,7 @@ def _is_retired(store: Store, memory: Memory) -> bool:
 
 def _finding(statement: Statement, topics: Topics) -> Finding:
     finding = describe(statement.text, topics=topics)
-    words = statement.text.casefold().split()
-    # A line of a rules file is a rule, unless it only describes.
-    describes = finding.kind == "fact" and not _DESCRIBING.isdisjoint(words[1:6])
+    describes = _DESCRIBING.match(statement.text) and not _DIRECTING.search(statement.text)
     given: dict[str, Any] = {"kind": statement.kind or ("fact" if describes else "rule")}
     if statement.chosen:
         given |= {"chosen": statement.chosen, "rejected": statement.rejected}

@@ -22,6 +22,7 @@ from tideover.store.merge import ADD, Change, in_order, merge
 MAX_BYTES = 256 * 1024 * 1024
 MAX_LINE = 64 * 1024
 
+_OPENINGS = (b'{"', b'[{"')
 _LOGGED = frozenset(LOGGED_FIELDS)
 _UNLOGGED = ("rivals", "uses", "used_at")
 #: `list --json` gives these too, and they are worked out anew.
@@ -51,7 +52,7 @@ def is_jsonl(path: str) -> bool:
     if os.path.splitext(path)[1].lower() in (".jsonl", ".ndjson", ".json"):
         return True
     with open(path, "rb") as file:
-        return file.read(64).translate(None, b"\0\xef\xbb\xbf\xfe\xff \t\r\n").startswith(b'{"')
+        return file.read(64).translate(None, b"\0\xef\xbb\xbf\xfe\xff \t\r\n").startswith(_OPENINGS)
 
 
 def read(
@@ -62,13 +63,15 @@ def read(
 ) -> list[Entry]:
     """Return a file's masked entries, or raise `InvalidInputError` naming the line at fault."""
     entries = []
-    texts = read_text(path, max_bytes=MAX_BYTES).split("\n")
+    whole = read_text(path, max_bytes=MAX_BYTES)
+    items = _items(whole)
+    texts = items or whole.split("\n")
     for number, text in enumerate(texts, 1):
         if text := text.strip("\ufeff\x1a \t"):
             try:
                 entries.append(_entry(_object(text), mask, topics))
             except ValueError as error:
-                raise refusal(path, number, error) from None
+                raise refusal(path, number, error, "item" if items else "line") from None
         if number % 500 == 0:
             on_progress(number, len(texts))
     return entries
@@ -96,6 +99,15 @@ def apply(
         if number % 500 == 0:
             on_progress(number, len(entries))
     return counts
+
+
+def _items(whole: str) -> list[str]:
+    """Return a line for each item if the file is one array, as `list --json` prints it."""
+    try:
+        is_array = whole[:100].lstrip().startswith("[")
+        return [orjson.dumps(item).decode() for item in orjson.loads(whole)] if is_array else []
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError):
+        return []
 
 
 def _object(text: str) -> dict[str, Any]:

@@ -9,13 +9,14 @@ from tideover.base.errors import InvalidInputError
 from tideover.base.repository import Repository
 from tideover.base.text_files import read_text
 from tideover.sharing import front_matter, values
-from tideover.sharing.markdown import CODE_SPAN, conflict_line
+from tideover.sharing.markdown import CODE_SPAN, conflict_line, without_colours
 from tideover.sharing.rules import block, locations, records
 from tideover.sharing.rules.outline import Block, OutlineError, outline
 from tideover.sharing.rules.statements import Statement, statements
 from tideover.sharing.travel import Mask, masked
 
 MAX_BYTES = 1024 * 1024
+MAX_LINES = 10_000
 MAX_HOPS = 5
 MAX_INCLUDES = 100
 
@@ -42,9 +43,9 @@ def read(path: str, repository: Repository, mask: Mask) -> Document:
     return Document(source, found, reader.notices)
 
 
-def refusal(name: str, line: int, cause: object) -> InvalidInputError:
+def refusal(name: str, line: int, cause: object, unit: str = "line") -> InvalidInputError:
     return InvalidInputError(
-        f"{name}, line {line}: {cause}. Nothing was imported.", remedy="Correct or remove it."
+        f"{name}, {unit} {line}: {cause}. Nothing was imported.", remedy="Correct or remove it."
     )
 
 
@@ -61,7 +62,9 @@ class _Reader:
     def statements(self, path: str, files: tuple[str, ...], hops: int) -> Iterator[Statement]:
         self._seen.add(path)
         name = locations.source_name(self._repository, path)
-        text = block.blanked(read_text(path, max_bytes=MAX_BYTES), name)
+        text = block.blanked(without_colours(read_text(path, max_bytes=MAX_BYTES)), name)
+        if text.count("\n") > MAX_LINES:
+            raise refusal(name, MAX_LINES + 1, f"a rules file has at most {MAX_LINES:,} lines")
         if line := conflict_line(text):
             raise refusal(name, line, "it has a merge conflict")
         parts = front_matter.split(_PRIVATE.sub(lambda each: "\n" * each[0].count("\n"), text))

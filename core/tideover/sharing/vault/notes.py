@@ -23,8 +23,8 @@ LINKS = ("superseded_by", "supersedes")
 
 #: `tideover_id` is for notes whose `id` belongs to another tool.
 ID_LINE = re.compile(r"""(?mi)^(?:tideover_)?id[ \t]*:[ \t]*["']?([0-9a-f]{20})\b""")
-COMMENT = re.compile(rf"{CODE_SPAN}|<!--.*?-->|%%.*?%%", re.DOTALL)
-TITLE = re.compile(r"\s*(?:#{1,6} +([^\n]*)|([^\n]+)\n={3,}[ \t]*)(?:\n|\Z)")
+COMMENT = re.compile(rf"{CODE_SPAN}|<!--.*?(?:-->|\Z)|%%.*?%%", re.DOTALL)
+TITLE = re.compile(r"\s*+(?:#{1,6} +([^\n]*)|([^\n]++)\n={3,}[ \t]*)(?:\n|\Z)")
 _ESCAPED = re.compile(rf"{CODE_SPAN}|(?<=<)\\(?=!--)|(?<=%)\\(?=%)|\A\\(?=[-#<=>*+•])")
 _DAY_IN_NAME = re.compile(r"(?:19|20)\d\d-\d\d-\d\d")
 _STATUSES = {"accepted": "active", "open": "active", "done": "resolved"}
@@ -156,7 +156,7 @@ def _words(body: str) -> str:
     body = COMMENT.sub(lambda found: found[1] or "", body)
     if title := TITLE.match(body):
         body = body[title.end() :].strip() or title[1] or title[2] or ""
-    body = re.sub(r"\A[-*+•] +(?=[^\n]*\Z)", "", body.strip())
+    body = re.sub(r"\A[-*+•] ++(?=[^\n]*\Z)", "", body.strip())
     return _ESCAPED.sub(lambda found: found[1] or "", body)
 
 

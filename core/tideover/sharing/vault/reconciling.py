@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 
 from tideover.base import files, settings
+from tideover.base.problems import Problem
 from tideover.base.repository import Repository
 from tideover.sharing import approval, travel
 from tideover.sharing.vault import bundles, notes
@@ -66,8 +67,10 @@ class Reconciliation:
         self._receive(due - {""})
         self.seq, self.notes = seq, len(survey.listing.notes)
         if operation := self._operation or self._checkout.operation():
-            remedy = f"Finish or abort it. If git is not at work, remove {operation}."
-            survey.report(self._place.name, "git is in the middle of an operation", remedy)
+            cause = f"Notes are left alone while git is at work: {operation} exists."
+            self.problems.append(
+                Problem(cause, "Finish or abort what git is doing.", serious=False)
+            )
             self.held.update(held)
             return
         linked = self._take_in(list(self._logs), restore=restore)
