@@ -14,7 +14,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.extraction import data
-from tideover.extract import features, model, passages, selection
+from tideover.extract import candidates, features, model, selection
 from tideover.extract.exchange import Transcript
 from tideover.extract.judging import Judgement
 
@@ -23,7 +23,7 @@ LEAST_OWNERS = 8
 COMMON_SHARE = 0.2
 #: Smaller weights are dropped: they cost time to load and change nothing.
 LEAST_WEIGHT = 0.02
-PRECISION_AIM = 0.72
+PRECISION_AIM = 0.71
 INNER_FOLDS = 4
 #: Feature scales act as priors: words are trusted less than cues, and a speaker's own weights
 #: less than those that both speakers share.
@@ -40,7 +40,14 @@ def fit(conversations, scorer):
 
 
 def _stated(conversation, text, scorer):
-    return [n for n, item in enumerate(conversation.items) if scorer.states(text, item["keys"])]
+    lowered = text.lower()
+    return [
+        n
+        for n, item in enumerate(conversation.items)
+        # The scorer is slow, and most texts lack the first key already.
+        if any(word.lower() in lowered for word in item["keys"][0])
+        and scorer.states(text, item["keys"])
+    ]
 
 
 def _must(conversation, numbers):
@@ -99,12 +106,12 @@ def _fit_passages(read, scorer, common):
     values, rows = [], []
     for conversation, transcript in read:
         for exchange in transcript.exchanges():
-            candidates = passages.candidates(exchange)
-            for passage in candidates:
+            found = candidates.candidates(exchange)
+            for passage in found:
                 stated = _stated(conversation, passage.text, scorer)
                 values.append(features.passage_features(passage, exchange, common))
                 # The passages of one exchange overlap, so each counts for less the more there are.
-                weight = len(candidates) ** -0.5
+                weight = len(found) ** -0.5
                 rows.append((passage.by_person, bool(stated), _must(conversation, stated), weight))
     vectorizer = DictVectorizer(sparse=False)
     matrix = vectorizer.fit_transform(values)
@@ -114,7 +121,7 @@ def _fit_passages(read, scorer, common):
     design = _per_speaker(sparse.csr_matrix((matrix - means) * scales), by_person).toarray()
     learners = [
         LogisticRegression(C=strength, max_iter=300).fit(design, target, weights / weights.mean())
-        for target, strength in ((memory, 0.003), (must, 0.001))
+        for target, strength in ((memory, 0.005), (must, 0.001))
     ]
     typical = {
         name: round(float(mean), 2)
@@ -161,7 +168,7 @@ def _threshold(read, scorer, table):
         for conversation, transcript in read
     ]
     labels = [conversation.labels for conversation, _ in judged]
-    for threshold in np.arange(0.5, 0.95, 0.01).round(2).tolist():
+    for threshold in np.arange(0.6, 1.0, 0.01).round(2).tolist():
         predictions = [
             {"id": conversation.id, "memories": list(dict.fromkeys(_kept(judgements, threshold)))}
             for conversation, judgements in judged

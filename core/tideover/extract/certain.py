@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from tideover.extract import passages, statements, wording
+from tideover.extract import candidates, passages, statements, wording
 from tideover.extract.exchange import Exchange
 from tideover.extract.passages import Passage
 from tideover.extract.sentences import Sentence
@@ -53,7 +53,7 @@ def _in_turn(
         used = run[-1].index
         passage = Passage(turn, by_person, tuple(run), wording.joined(run, passages.title_of(run)))
         if by_person and (run[0].dangles or (len(run) == 1 and _leans_back(sentence))):
-            passage = passages.with_echo(passage, passages.restatements_in(exchange)) or passage
+            passage = candidates.with_echo(passage, candidates.restatements_in(exchange)) or passage
         yield passage, sort
 
 

@@ -11,6 +11,7 @@ from tideover.extract.passages import Passage
 from tideover.extract.sentences import Sentence
 
 _NO_NEIGHBOUR = -3.0
+_ECHO_CUES = ("cause", "contrast", "replace", "root_cause", "limit", "intend")
 
 
 def _shape(token: str) -> str:
@@ -81,6 +82,7 @@ def _wording(passage: Passage, exchange: Exchange) -> dict[str, float]:
     }
     if echo:
         found["echo"] = 1.0
+        found.update({"echo:" + cue: 1.0 for cue in _ECHO_CUES if cue in echo.cues})
         found["echo_wording"] = echo.score + 4
         found["echo_must_wording"] = echo.must + 6
         found["echo_shares"] = len(passage.terms & echo.terms) / (len(passage.terms) or 1)

@@ -144,7 +144,8 @@ class Judgement:
         self, passage: Passage, speaker: Speaker, sure: float, must: float, why: tuple[str, ...]
     ) -> None:
         # The agent's restatement is there to be read: it names no option and sets off no guard.
-        finding = classify.finding_of(passage.own_text, passage.cues, speaker, self._topics)
+        own = passage.own_text if passage.by_person else passage.text
+        finding = classify.finding_of(own, passage.cues, speaker, self._topics)
         self.findings.append(
             finding._replace(
                 turn=passage.turn,

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tideover.base.findings import Quote
-from tideover.extract import features, passages
+from tideover.extract import candidates, features
 from tideover.extract.exchange import Exchange
 from tideover.extract.model import Model, chance
 from tideover.extract.passages import Passage
 
 #: What a must-keep memory is worth on top of any other, and what 100 characters cost.
-_MUST_BONUS = 0.5
-_LENGTH_COST = 0.05
+_MUST_BONUS = 0.8
+_LENGTH_COST = 0.03
 #: Each further memory from one exchange has to be this much better.
 _CROWDING = 0.03
 _QUOTE_FLOOR = 0.04
@@ -46,7 +46,7 @@ def score_sentences(exchange: Exchange, model: Model) -> None:
 
 def weigh_all(exchange: Exchange, model: Model) -> list[Weighed]:
     """Every candidate, best first."""
-    weighed = [weigh(passage, exchange, model) for passage in passages.candidates(exchange)]
+    weighed = [weigh(passage, exchange, model) for passage in candidates.candidates(exchange)]
     return sorted(weighed, key=lambda candidate: -candidate.worth)
 
 
@@ -83,7 +83,7 @@ def repetition(passage: Passage, others: Iterable[Passage]) -> float:
     """From 0 to 1: how much of a passage one of the others already says."""
     most = 0.0
     for other in others:
-        if not set(passage.sentences).isdisjoint(other.sentences):
+        if not passage.all_sentences.isdisjoint(other.all_sentences):
             return 1.0
         own, theirs = passage.all_terms, other.all_terms
         most = max(most, len(own & theirs) / max(1, min(len(own), len(theirs))))

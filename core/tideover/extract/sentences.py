@@ -136,7 +136,9 @@ def _within_limit(text: str) -> Iterator[str]:
     start = 0
     while len(text) - start > LONGEST:
         cuts = (text.rfind(mark, start + 100, start + LONGEST) for mark in _SOFT_BREAKS)
-        cut = next((cut + 1 for cut in cuts if cut > 0), start + LONGEST)
+        found = [cut + 1 for cut in cuts if cut > 0] or [start + LONGEST]
+        outside = (at for at in found if text.count("(", start, at) <= text.count(")", start, at))
+        cut = next(outside, found[0])
         yield text[start:cut].strip(" ,;—")
         start = cut
     if rest := text[start:].lstrip(" —"):
