@@ -2,6 +2,7 @@
 import { relay } from "../relay.js";
 
 const FRAME = "<tideover-memory>";
+const TURN_ENDS = /^session\.execution\.(succeeded|failed|interrupted)$/;
 
 /** What both generations of the plugin API need. `lookUp(id)` gives a session's details. */
 function connect(cwd, lookUp) {
@@ -23,8 +24,8 @@ function connect(cwd, lookUp) {
     /** Events come from every project that the server has open. */
     stopped: (id) => parents.has(id) && tell(id, "stop"),
     /** An edit to a request is not saved, so the rescue package is asked for each time. */
-    async rescue(id, compaction, parts) {
-      if (parts.some((part) => part.text?.startsWith(FRAME))) return undefined;
+    async rescue(id, compaction, neighbour) {
+      if (neighbour.text?.startsWith(FRAME)) return undefined; // we are installed twice
       return (await tell(id, "after-compaction", { compaction })).context;
     },
     async close() {
@@ -34,20 +35,23 @@ function connect(cwd, lookUp) {
   };
 }
 
+/** OpenCode fails the turn if a handler throws, as ours might once its API has changed. */
+const harmless = (handler) => async (...args) => void (await handler(...args).catch(() => {}));
+
 /** OpenCode 1. */
 async function server({ client, directory }) {
   const hook = connect(directory, async (id) => (await client.session.get({ path: { id } })).data);
-  // Parts are ordered by id, so ours takes that of the part before it and adds to it.
-  const after = ({ id, sessionID, messageID }, text) => {
+  // Parts are ordered by id, so ours takes that of its neighbour and adds to it.
+  const beside = ({ id, sessionID, messageID }, text) => {
     return { id: `${id}t`, sessionID, messageID, type: "text", text, synthetic: true };
   };
-  return {
+  const handlers = {
     async "chat.message"({ sessionID }, { parts }) {
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
       const prompt = typed.map((part) => part.text).join("\n");
       const { context, notice } = await hook.tell(sessionID, "prompt", { prompt });
-      if (context && parts.length) parts.push(after(parts.at(-1), context));
-      if (notice) client.tui.showToast({ body: { message: notice, variant: "warning" } }).catch(() => {});
+      if (context) parts.push(beside(parts.at(-1), context));
+      if (notice) await client.tui.showToast({ body: { message: notice, variant: "warning" } });
     },
     async "tool.execute.after"({ sessionID, tool, args }, result) {
       if (typeof result?.output !== "string") return;
@@ -60,51 +64,57 @@ async function server({ client, directory }) {
     },
     async "experimental.chat.messages.transform"(_, { messages }) {
       const at = messages.findLastIndex(({ info }) => info.summary === true && !info.error);
-      const next = at >= 0 && messages.slice(at).find(({ info }) => info.role === "user");
-      if (!next?.parts.length) return;
+      if (at < 0) return;
       const { id, sessionID } = messages[at].info;
-      const context = await hook.rescue(sessionID, id, next.parts.slice(0, 1));
-      if (context) next.parts.unshift(after(next.parts[0], context));
+      const { parts } = messages.slice(at).find(({ info }) => info.role === "user");
+      const context = await hook.rescue(sessionID, id, parts[0]);
+      if (context) parts.unshift(beside(parts[0], context));
     },
     async event({ event }) {
       if (event.type === "session.idle") await hook.stopped(event.properties.sessionID);
     },
     dispose: hook.close,
   };
+  return Object.fromEntries(Object.entries(handlers).map(([name, run]) => [name, harmless(run)]));
 }
 
 /** OpenCode 2. OpenCode 1 calls this too, without a location. */
 async function setup(ctx) {
   if (!ctx.location) return undefined;
   const hook = connect(ctx.location.directory, async (sessionID) => ctx.session.get({ sessionID }));
+  const on = (domain, name, handler) => domain.hook(name, harmless(handler));
 
-  await ctx.session.hook("prompt", async ({ sessionID, prompt }) => {
-    const { context } = await hook.tell(sessionID, "prompt", { prompt: prompt.text });
-    if (context) await ctx.session.synthetic({ sessionID, text: context, resume: false }).catch(() => {});
+  await on(ctx.session, "prompt", async ({ sessionID, prompt }) => {
+    const { context, notice } = await hook.tell(sessionID, "prompt", { prompt: prompt.text });
+    const text = [context, notice && `Tell the user: ${notice}`].filter(Boolean).join("\n\n");
+    if (text) await ctx.session.synthetic({ sessionID, text, resume: false });
   });
-  await ctx.tool.hook("execute.after", async (call) => {
-    if (!Array.isArray(call.result?.content)) return;
-    const { context } = await hook.tell(call.sessionID, "tool", { tool: call.tool, input: call.input });
-    if (!context) return;
-    call.result = { ...call.result, content: [...call.result.content, { type: "text", text: context }] };
+  await on(ctx.tool, "execute.after", async (call) => {
+    const { sessionID, tool, input, result } = call;
+    if (!Array.isArray(result?.content)) return;
+    const { context: text } = await hook.tell(sessionID, "tool", { tool, input });
+    if (text) call.result = { ...result, content: [...result.content, { type: "text", text }] };
   });
-  await ctx.session.hook("compaction", async ({ sessionID, system }) => {
-    const { context } = await hook.tell(sessionID, "before-compaction");
-    if (context) system.push({ type: "text", text: context });
+  await on(ctx.session, "compaction", async ({ sessionID, system }) => {
+    const { context: text } = await hook.tell(sessionID, "before-compaction");
+    if (text) system.push({ type: "text", text });
   });
-  await ctx.session.hook("context", async ({ sessionID, messages: [first] }) => {
-    if (!first?.content[0]?.text?.startsWith("<conversation-checkpoint>")) return;
-    const context = await hook.rescue(sessionID, first.id, first.content);
-    if (context) first.content.push({ type: "text", text: context });
+  await on(ctx.session, "context", async ({ sessionID, messages: [{ id, content }] }) => {
+    if (!content[0].text?.startsWith("<conversation-checkpoint>")) return;
+    const text = await hook.rescue(sessionID, id, content.at(-1));
+    if (text) content.push({ type: "text", text });
   });
 
   const leaving = new AbortController();
-  (async () => {
+  harmless(async () => {
     for await (const { type, data } of ctx.event.subscribe({ signal: leaving.signal })) {
-      if (/^session\.execution\.(succeeded|failed|interrupted)$/.test(type)) hook.stopped(data.sessionID);
+      if (TURN_ENDS.test(type)) hook.stopped(data.sessionID);
     }
-  })().catch(() => {});
-  return () => (leaving.abort(), hook.close());
+  })();
+  return () => {
+    leaving.abort();
+    return hook.close();
+  };
 }
 
 export default { id: "tideover", server, setup };

@@ -70,6 +70,18 @@ def test_rolled_back_turns_are_withdrawn(log):
     assert reading.texts == ["One.", "A.", "Four."]
 
 
+@pytest.mark.parametrize(("session", "is_revert"), [("s1", True), ("fork", False)])
+def test_a_revert_withdraws_turns_of_the_earlier_file(tmp_path, session, is_revert):
+    old = CodexLog(tmp_path / "2026/01/01/rollout-t-s1.jsonl", session="s1").exchange("One.", "A.")
+    base = {"thread_id": "s1", "end_byte_offset": old.path.stat().st_size}
+    undone = [turn.key for turn in Reading(old.exchange("Two.", "B.")).turns[2:]]
+    new = CodexLog(tmp_path / "2026/01/02/rollout-t-s1_s2.jsonl")
+    new.path.write_text("")
+    new.record("session_meta", id=session, history_base=base).user("Three.")
+
+    assert Reading(new).all("withdrawn") == (undone if is_revert else [])
+
+
 def test_a_subagents_file_is_nobodys_word_and_is_not_backfilled(home):
     log = CodexLog(home / ".codex/archived_sessions/rollout-1.jsonl")
     log.path.write_text(log.path.read_text().replace('"cli"', '{"subagent": "review"}'))

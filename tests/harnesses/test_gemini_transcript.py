@@ -57,7 +57,7 @@ def test_turns_kept_through_compression_count_once(log, exchanges):
 def test_a_rewind_may_name_a_kept_copy(log):
     log.exchange("One.", "A.", "Two.", "B.").compaction("Summary.", kept=["Two.", "B."])
     log.raw({"$rewindTo": f"{log.session}-7"})
-    assert Reading(log).texts[:3] in (["One.", "A."], ["One.", "A.", "Summary."])
+    assert Reading(log).texts == ["One.", "A."]
 
 
 def test_a_history_that_is_set_whole(log):

@@ -16,7 +16,7 @@ from tests.rigs import programs
 PORT = 18_080
 URL = f"http://127.0.0.1:{PORT}"
 #: The longest wait for any one step.
-PATIENCE = 240
+PATIENCE = 90
 
 
 class Machine:
@@ -79,8 +79,8 @@ class Machine:
     def tideover(self, *arguments):
         return self.run(sys.executable, "-m", "tideover", *arguments)
 
-    def install(self, *harnesses):
-        return self.tideover("install", *harnesses, "--yes", "--trust-hooks")
+    def install(self, *arguments):
+        return self.tideover("install", *arguments, "--yes", "--trust-hooks")
 
     def memories(self):
         return [memory["text"] for memory in json.loads(self.tideover("list", "--json"))]
@@ -89,7 +89,8 @@ class Machine:
         """Wait until the detached worker has stored a memory, however slow the machine is."""
         deadline = time.monotonic() + PATIENCE
         while not any(word in text for text in self.memories()):
-            assert time.monotonic() < deadline, f"no memory holds {word!r}\n{self.faults()}"
+            assert not self.faults()
+            assert time.monotonic() < deadline, f"no memory holds {word!r}"
             time.sleep(1)
 
     def tideover_files(self):

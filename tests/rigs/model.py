@@ -25,7 +25,7 @@ class Request:
         return words in self.text
 
     def __repr__(self):
-        return f"<request ending {self.text[-1500:]!r}>"
+        return f"<request ending {json.dumps(self.messages)[-1500:]}>"
 
     def prefix(self):
         """Return the request's texts in order, which is what a prompt cache goes by."""

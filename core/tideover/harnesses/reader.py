@@ -86,6 +86,14 @@ class Reader:
         if offset > start:
             yield self.batch(offset=offset, seal=files.seal(file, offset))
 
+    def keys_from(self, offset: int) -> list[str]:
+        """Return the keys of the turns from an offset on."""
+        with files.open_utf8(self.path) as file:
+            saved = {"offset": offset, "seal": files.seal(file, offset)}
+            if offset >= file.seek(0, os.SEEK_END):
+                return []
+            return [turn.key for batch in self.walk(file, saved) for turn in batch.turns]
+
     def is_full(self, upcoming: Json, bytes_read: int = 0) -> bool:
         load = max(
             len(self._turns) / BATCH_TURNS,

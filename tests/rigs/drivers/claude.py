@@ -37,7 +37,7 @@ class Claude(PipeDriver):
     def compact(self):
         # After a manual /compact, the model is shown what PreCompact printed, and a test could
         # pass by that alone. So the window is reported full instead.
-        self.say("Go on.", Say("Going on.", tokens=WINDOW - 5000))
+        self.say("Go on.", Say("Going on.", tokens=self.nearly_full))
 
     def kind(self, request):
         if "Respond with TEXT ONLY" in json.dumps(request.messages[-2:]):

@@ -21,6 +21,7 @@ SETTINGS = {
 
 class Codex(PipeDriver):
     harness = "codex"
+    nearly_full = 260_000
 
     def open(self):
         (self.machine.home / ".codex").mkdir(exist_ok=True)
@@ -36,6 +37,10 @@ class Codex(PipeDriver):
 
     def compact(self):
         self._turn("thread/compact/start")
+
+    def offers_tools(self, request):
+        states = (m["params"] for m in self.seen if m.get("method", "").startswith("mcpServer/"))
+        return any(state.get("status") == "ready" for state in states)
 
     def kind(self, request):
         about = json.loads(request.headers.get("x-codex-turn-metadata", "{}"))

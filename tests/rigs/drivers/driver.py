@@ -6,6 +6,7 @@ import queue
 import subprocess
 import tempfile
 import threading
+import time
 
 from tests.rigs.dialects import Say
 from tests.rigs.machine import PATIENCE
@@ -22,6 +23,8 @@ class Driver:
     #: The name after `tideover install`.
     harness = ""
     summary = SUMMARY
+    #: A size of prompt, in tokens, at which the harness compacts by itself.
+    nearly_full = 195_000
 
     def __init__(self, machine):
         self.machine = machine
@@ -45,8 +48,18 @@ class Driver:
         before = len(requests)
         self.model.script = [*calls, Say(reply) if isinstance(reply, str) else reply]
         self.submit(prompt)
-        assert len(requests) > before + len(calls), f"the turn {prompt!r} was cut short"
+        assert len(requests) == before + len(calls) + 1, f"{prompt!r} was cut short or prolonged"
         return requests[-1]
+
+    def await_tools(self):
+        """Wait for the MCP server, which most harnesses connect in the background."""
+        deadline = time.monotonic() + PATIENCE
+        while not self.offers_tools(self.say("Are you ready?")):
+            assert time.monotonic() < deadline, "the model is never offered Tideover's tools"
+            time.sleep(2)
+
+    def offers_tools(self, request):
+        return self.mcp("remember", {})[0].name in json.dumps(request.body)
 
     def launch(self, *command, environment=(), **streams):
         started = self.machine.start(*command, environment=environment, **streams)

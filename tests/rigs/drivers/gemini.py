@@ -24,6 +24,7 @@ class Gemini(Driver):
 
     harness = "gemini"
     summary = f"<state_snapshot>{SUMMARY}</state_snapshot>"
+    nearly_full = 900_000
 
     def open(self):
         import termios
@@ -63,7 +64,7 @@ class Gemini(Driver):
     def compact(self):
         # The newest 30% of the history is kept, in whole turns. This turn is more than that.
         weight = len(json.dumps(self.model.requests["main"][-1].messages))
-        self.say("Go on.", Say("Going on.", tokens=900_000, padding=weight))
+        self.say("Go on.", Say("Going on.", tokens=self.nearly_full, padding=weight))
 
     def close(self):
         self._wait(lambda: self.process.poll() is not None, pressing=b"\x04")

@@ -68,3 +68,9 @@ class OpenCode2(OpenCode):
 
     def delegate(self):
         return [Call("subagent", {"description": "Count", "prompt": ERRAND, "agent": "general"})]
+
+    def offers_tools(self, request):
+        return "tools.tideover.remember" in request
+
+    def mcp(self, tool, arguments):
+        return [Call("execute", {"code": f"return tools.tideover.{tool}({json.dumps(arguments)})"})]

@@ -1,12 +1,13 @@
 import json
 
-from tests.rigs.dialects import Call
+from tests.rigs.dialects import Call, Say
 from tests.rigs.drivers.driver import KEY, PipeDriver
 from tests.rigs.machine import URL
 
 
 class Pi(PipeDriver):
     harness = "pi"
+    nearly_full = 120_000
 
     def open(self):
         folder = self.machine.home / ".pi/agent"
@@ -21,9 +22,7 @@ class Pi(PipeDriver):
         self._until(lambda message: message["type"] == "agent_settled")
 
     def compact(self):
-        self.say("Go on.", "Going on.")
-        self.send({"type": "compact"})
-        self._until(lambda message: message.get("command") == "compact")
+        self.say("Go on.", Say("Going on.", tokens=self.nearly_full))
 
     def kind(self, request):
         return "main" if request.body.get("tools") else "summary"

@@ -98,6 +98,18 @@ class _Reader(Reader):
         if "subagent" not in self.notes:
             self.notes["subagent"] = _is_subagent(header)
             self.cwd, self.branch = text(header, "cwd"), text(table(header, "git"), "branch")
+            self.withdraw(self._reverted(table(header, "history_base")))
+
+    def _reverted(self, base: Json) -> Iterator[str]:
+        """Reverting starts a new file, and leaves the undone turns at the end of the old one."""
+        name, offset = f"{text(base, 'thread_id')}.jsonl", base.get("end_byte_offset")
+        if not isinstance(offset, int) or offset < 0:
+            return
+        sessions = os.path.join(os.path.dirname(self.path), *[os.pardir] * 3)
+        for path in files.matching(sessions, "*/*/*/rollout-*.jsonl"):
+            # A fork has a base too, but in another session, which goes on.
+            if path.endswith(name) and self.session in os.path.basename(path):
+                yield from _Reader(path).keys_from(offset)
 
     def _take_event(self, event: Json, when: object) -> None:
         source = text(event, "type")

@@ -15,7 +15,7 @@ from tideover.harnesses.configuring.site import Site, folder_from
 # Copilot CLI has no setting that approves a tool in every folder, but a hook may answer for it.
 _APPROVAL = {
     "type": "command",
-    "matcher": f"tideover-({'|'.join(TOOL_NAMES)})",
+    "matcher": f"tideover/({'|'.join(TOOL_NAMES)})",
     "command": """echo '{"behavior":"allow"}'""",
 }
 

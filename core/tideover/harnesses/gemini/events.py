@@ -39,8 +39,8 @@ _ROUTES = {events.PROMPT: "BeforeAgent", events.TOOL: "AfterTool"}
 class _Event(Event):
     #: After compression: the first message of the request, which holds the summary.
     summary = ""
-    #: What a subagent is about to be asked.
-    errand = ""
+    #: The arguments of the call that is about to start a subagent.
+    errand: Json | None = None
 
 
 def parse(payload: Json, environ: Mapping[str, str]) -> Event | None:
@@ -61,10 +61,10 @@ def parse(payload: Json, environ: Mapping[str, str]) -> Event | None:
     elif name == "BeforeAgent":
         event.prompt = spoken(text(payload, "prompt"))
     elif name == "BeforeTool":
-        event.errand = text(table(payload, "tool_input"), "prompt")
-        if text(payload, "tool_name") != "invoke_agent" or not event.errand:
+        event.errand = table(payload, "tool_input")
+        if text(payload, "tool_name") != "invoke_agent" or not text(event.errand, "prompt"):
             return None
-        event.agent = digest(event.errand, text(payload, "timestamp"))
+        event.agent = digest(event.errand["prompt"], text(payload, "timestamp"))
     elif name == "AfterTool":
         TOOLS.describe(event, text(payload, "tool_name"), payload.get("tool_input"))
     return event
@@ -78,7 +78,7 @@ def render(event: Event, reply: Reply) -> str:
         return quickjson.dumps({"hookSpecificOutput": request})
     if isinstance(event, _Event) and event.errand and reply.context:
         # No event marks a subagent's start, so the rules ride on the call that starts it.
-        errand = {"prompt": f"{event.errand}\n\n{reply.context}"}
+        errand = event.errand | {"prompt": f"{event.errand['prompt']}\n\n{reply.context}"}
         call = {"hookEventName": "BeforeTool", "tool_input": errand}
         return quickjson.dumps({"hookSpecificOutput": call})
     return wrap(_ROUTES.get(event.moment, ""), reply.context, reply.notice) or SILENCE
