@@ -2,8 +2,8 @@
 
     python -m benchmarks.prompt_recall [--memories N] [--labels LABELS.jsonl]
 
-It uses the installed model, or the one that TIDEOVER_MODEL names. With --labels, the store is filled
-up with the gists of real conversations instead of made-up memories.
+It uses the installed model, or the one that TIDEOVER_MODEL names. With --labels, the store is
+filled up with the gists of real conversations instead of made-up memories.
 """
 
 import argparse

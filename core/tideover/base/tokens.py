@@ -5,7 +5,7 @@ The rates are those of GPT-2's vocabulary, which needs more tokens for prose tha
 
 from __future__ import annotations
 
-from tideover.base.word_frequency import common
+from tideover.base.word_frequency import COUNTS
 
 _MARGIN = 1.045
 _MARKS = "".join(chr(code) for code in range(33, 127) if not chr(code).isalnum())
@@ -34,7 +34,7 @@ _SCRIPTS = (
     (0x2190, 0.0),
     (0x2194, 1.3),  # arrows
     (0x3000, 0.0),
-    (0x3100, 1.4),  # kana
+    (0x3100, 1.2),  # kana
     (0x4E00, 0.0),
     (0xA000, 2.25),  # Han
     (0xAC00, 0.0),
@@ -44,17 +44,17 @@ _SCRIPTS = (
 
 def estimate(text: str) -> int:
     """Return a count that is near for one line, and errs high for a package of several."""
-    known, chunks = common(), text.split()
-    others = [chunk for chunk in chunks if chunk not in known]
+    chunks = text.split()
+    others = [chunk for chunk in chunks if not COUNTS[chunk]]
     # An unknown word is cheap in English, where it is most likely a token too, and dear elsewhere.
     telling = [chunk for chunk in chunks if len(chunk) > 3 and chunk.isalpha() and chunk.islower()]
-    english = (sum(chunk in known for chunk in telling) + 0.35) / (len(telling) + 1)
+    english = (sum(COUNTS[chunk] > 0 for chunk in telling) + 0.35) / (len(telling) + 1)
     per_letter = 0.11 if english > 0.6 else 0.25 if english > 0.34 else 0.37
-    total = len(chunks) - len(others) + sum(_chunk(c, known, per_letter) for c in others)
+    total = len(chunks) - len(others) + sum(_chunk(c, per_letter) for c in others)
     return int(total * _MARGIN + 0.55) + text.count("\n") + text.count("  ") + text.count("\t")
 
 
-def _chunk(chunk: str, known: dict[str, int], per_letter: float) -> float:
+def _chunk(chunk: str, per_letter: float) -> float:
     """Return the tokens of text without spaces, run by run of letters, digits or marks."""
     kinds = chunk.translate(_KINDS)
     total, start = 0.0, 0
@@ -70,7 +70,7 @@ def _chunk(chunk: str, known: dict[str, int], per_letter: float) -> float:
             total += length * _character(kind) * _MARGIN + 0.3 * (not start)
         elif kind == "A" and not capitalised:
             total += max(1, 0.6 + length * 0.4)
-        elif chunk[start : start + length].lower() in known:
+        elif COUNTS[chunk[start : start + length].lower()]:
             total += 1 + 0.14 * max(0, length - 4) * (bool(start) + 0.3 * capitalised)
         else:
             rate = 0.6 if length > 24 else max(per_letter, 0.24) if start else per_letter

@@ -19,25 +19,41 @@ FUNCTION_WORDS = frozenset(
     your yours""".split()  # noqa: SIM905  as a list it would take 200 lines
 )
 PER = 100_000
-_LEAST_COMMON = 4
-_common: dict[str, int] = {}
+#: Rarer words are listed only for distilling a model.
+_FIRST_RARE_LINE = b"\n2 "
 
 
-def common() -> dict[str, int]:
-    """Return the few thousand commonest words, each with its count in `PER` words."""
-    if not _common:
-        _common.update(read(_LEAST_COMMON))
-    return _common
+class _Counts(dict[str, int]):
+    """Looks each word up in the file's bytes when asked. Parsing it would cost a hook 2 ms."""
+
+    def __init__(self) -> None:
+        self._lines = b""
+
+    def __missing__(self, word: str) -> int:
+        if not (word.isascii() and word.isalnum() and word.islower()):
+            return 0
+        if not self._lines:
+            lines = _file()
+            first = lines.index(b"\n", lines.index(b"\n#") + 1)  # after two lines of comment
+            self._lines = lines[first : lines.index(_FIRST_RARE_LINE) + 1].replace(b"\n", b" \n")
+        at = self._lines.find(f" {word} ".encode())
+        line = self._lines.rfind(b"\n", 0, max(at, 0))
+        count = int(self._lines[line : self._lines.index(b" ", line)]) if at >= 0 else 0
+        if len(self) < 50_000:
+            self[word] = count
+        return count
 
 
-def read(least: int = 1) -> dict[str, int]:
-    with open(os.path.join(os.path.dirname(__file__), "word_frequency.txt"), "rb") as file:
-        lines = file.read().decode().splitlines()
-    counts: dict[str, int] = {}
-    for line in lines:
-        count, *words = line.split()
-        if count != "#":
-            if int(count) < least:
-                break
-            counts |= dict.fromkeys(words, int(count))
-    return counts
+#: `COUNTS[word]` is its count in `PER` words if it is among the few thousand commonest, or else 0.
+COUNTS = _Counts()
+
+
+def read() -> dict[str, int]:
+    """Return every listed word with its count."""
+    lines = (line.split() for line in _file().decode().splitlines() if not line.startswith("#"))
+    return {word: int(count) for count, *words in lines for word in words}
+
+
+def _file() -> bytes:
+    with open(os.path.join(os.path.dirname(__file__), "word_frequency.txt"), "rb", 0) as file:
+        return file.read().replace(b"\r", b"")

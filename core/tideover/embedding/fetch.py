@@ -21,7 +21,9 @@ def fetch_model(report: Callable[[str], None]) -> None:
         return
     wanted = places.named_folder() or places.named_model() or DEFAULT
     present = token_table.load()
-    if present and (present.name == wanted or present.folder == wanted):
+    if present and present.folder != home("model"):
+        present = None  # hooks may not see TIDEOVER_MODEL, so a prepared folder is copied too
+    if present and present.name == wanted:
         report(f"The embedding model is in place: {present.name}.")
         return
     if present and present.name != DISTILLED and not places.named_model():
@@ -69,6 +71,8 @@ def _copy(name: str, scratch: str) -> None:
     for each in () if local else _MODEL_FILES:
         hub.download(name, each, scratch)
     prepare.prepare(bulk.load(name if local else scratch), name, home("model"))
+    if local and (words := files.read_if_present(os.path.join(name, places.VOCABULARY_FILE))):
+        files.write_atomically(home(places.VOCABULARY_FILE), words)
 
 
 def _distil(name: str, scratch: str) -> None:

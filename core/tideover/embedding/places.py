@@ -5,6 +5,7 @@ import os
 from tideover.base.home import home
 
 TABLE_FILE = "tokens.db"
+VOCABULARY_FILE = "vocabulary.json"
 
 
 def named_model() -> str:
@@ -30,5 +31,5 @@ def model_folder() -> str:
 
 def vocabulary_file() -> str:
     """Return the path of tiktoken's vocabulary, which a prepared model's folder may carry."""
-    carried = os.path.join(model_folder(), "vocabulary.json")
-    return carried if os.path.exists(carried) else home("vocabulary.json")
+    carried = os.path.join(model_folder(), VOCABULARY_FILE)
+    return carried if os.path.exists(carried) else home(VOCABULARY_FILE)

@@ -20,14 +20,14 @@ def fetch_vocabulary(report: Callable[[str], None]) -> None:
     if places.switched_off():
         report("No token vocabulary, as TIDEOVER_MODEL is none: tokens are estimated.")
         return
+    carried = places.vocabulary_file() != home(places.VOCABULARY_FILE)
     present = name()
-    carried = places.vocabulary_file() != home("vocabulary.json")
     for wanted, get in ((DEFAULT, _from_tiktoken), (FALLBACK, _from_hub)):
         if present == wanted or (present and carried):
             report(f"The token vocabulary is in place: {present}.")
             return
         try:
-            save(home("vocabulary.json"), wanted, *get())
+            save(home(places.VOCABULARY_FILE), wanted, *get())
         except Exception as error:  # noqa: BLE001  the install goes on without one
             from tideover.embedding import hub
 

@@ -23,7 +23,7 @@ _LONGEST_QUERY = 10_000
 _WORDS = 0.8
 _EXACT = 0.2
 _CORRECTED = 0.8
-#: With no word in common, a row is a hit only from this likeness up; a little more in a large store.
+#: With no word in common, a row is a hit only from this likeness up; more in a large store.
 _MEANING_FLOOR = 0.16
 _PER_TENFOLD = 0.06
 #: Above this many memories, comparing every vector takes longer than the rest of a search.
@@ -100,7 +100,7 @@ def match(store: Store, corpus: Corpus, text: str, only: Filter, count: int) -> 
     """Return the best rows by words and the best by meaning, on a scale that stores share."""
     query = Query(store, corpus, text)
     for term in query.terms:  # a small store cannot tell which words are common
-        term.weight *= 1 / (1 + word_frequency.common().get(term.phrases[0], 0) / 300)
+        term.weight *= 1 / (1 + word_frequency.COUNTS[term.phrases[0]] / 300)
     scores, possible = bm25.score_terms(store, corpus, query.terms, only.sql, only.values)
     by_words = bm25.add_up(scores)
     found = texts(store, corpus, words.best(by_words, count))

@@ -6,18 +6,17 @@ same in a store of any size and with any model.
 
 from __future__ import annotations
 
-from math import exp, log, log1p
-
 from tideover.base import word_frequency
 from tideover.base.memory import Memory
 from tideover.embedding import token_table
 from tideover.recall import hits, prompt_text
 from tideover.recall.hits import Hit
 from tideover.recall.view import View
-from tideover.store import index, memories, terms, vectors, words
+from tideover.store import memories, terms, vectors, words
 from tideover.store.connection import Store
-from tideover.store.corpora import MEMORIES
+from tideover.store.corpora import MEMORIES, searchable
 from tideover.store.terms import Term
+from tideover.store.words import log
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,10 +25,12 @@ if TYPE_CHECKING:
     from tideover.recall.hits import Parts
 
 _MOST_HITS = 4
-_MOST_TERMS = 20
+_MOST_TERMS = 32
+#: Only the rarest terms are looked up. The others count in the memories that those find.
+_LOOKED_UP = 8
 _MOST_SENTENCES = 4
-_CANDIDATES = 8
-_SHORTLIST = 48
+_CANDIDATES = 6
+_SHORTLIST = 24
 
 #: Evidence is likeness plus shared words; without a model, shared words alone.
 _FLOOR = 0.4
@@ -68,7 +69,7 @@ def relevant(view: View, prompt: str, files: Sequence[str] = ()) -> list[Hit]:
         return []
     if len(sentences) > 1:
         chosen = sentences[:1] + sentences[1:][1 - _MOST_SENTENCES :]
-        handicap = _PER_SENTENCE * log(1 + len(chosen), 2)
+        handicap = _PER_SENTENCE * log(1 + len(chosen)) / log(2)
         passages += [_Passage(sentence, table, handicap) for sentence in chosen]
     passed = [each for store in view.stores for each in _judge(store, view, table, passages, files)]
     best = max((margin for margin, _, _ in passed), default=0.0)
@@ -85,17 +86,17 @@ def _judge(
 ) -> list[tuple[float, Memory, Parts]]:
     """Return the memories of one store that pass, each with its margin over the floor."""
     asked = sorted(passages[0].terms, key=lambda t: t.weight * log(_share(t)))[:_MOST_TERMS]
-    by_words, counts = words.survey(store, MEMORIES, asked, 4 * _CANDIDATES)
+    by_words, counts = words.survey(store, MEMORIES, asked[:_LOOKED_UP], 4 * _CANDIDATES)
     probes = [vectors.probe(store, table, passage.vector) for passage in passages]
     cosines = probes[0].nearest_memories(_SHORTLIST) if probes[0] else {}
     found = _shown(store, view, list(by_words)) | _shown(
         store, view, words.best(cosines, _SHORTLIST)
     )
     size = words.size(store, MEMORIES)
-    worth = {term.phrases[0]: _nats(term, counts[term], size) for term in asked}
+    worth = {term.phrases[0]: _nats(term, counts.get(term, 0), size) for term in asked}
     stemmer = words.Stemmer(store)
-    held = {n: stemmer.held(index.searchable(memory), asked) for n, memory in found.items()}
-    raised = _PER_TENFOLD * log(max(size, 30) / 1000, 10)
+    held = {n: stemmer.held(searchable(memory), asked) for n, memory in found.items()}
+    raised = _PER_TENFOLD * log(max(size, 30) / 1000) / log(10)
     judged: dict[int, tuple[float, Memory, Parts]] = {}
     for passage, probe in zip(passages, probes, strict=True):
         told = {term.phrases[0]: worth.get(term.phrases[0], 0.0) for term in passage.terms}
@@ -134,7 +135,7 @@ def _shown(store: Store, view: View, numbers: list[int]) -> dict[int, Memory]:
 
 def _shared(nats: float, of: float) -> float:
     """Judge shared words by how much they tell, and by how much of the passage they are."""
-    return 0.45 * log1p(nats / _RARE_WORD) + 0.55 * nats / (of + _RARE_WORD)
+    return 0.45 * log(1 + nats / _RARE_WORD) + 0.55 * nats / (of + _RARE_WORD)
 
 
 def _nats(term: Term, holders: float, size: int) -> float:
@@ -146,5 +147,5 @@ def _nats(term: Term, holders: float, size: int) -> float:
 
 def _share(term: Term) -> float:
     """Return the share of all projects' memories that would hold a term."""
-    count = word_frequency.common().get(term.phrases[0], 1.5)
-    return 1 - exp(-count * _WORDS_IN_A_MEMORY / word_frequency.PER)
+    count = word_frequency.COUNTS[term.phrases[0]] or 1.5
+    return 1 - (1 - count / word_frequency.PER) ** _WORDS_IN_A_MEMORY

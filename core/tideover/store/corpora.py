@@ -1,5 +1,7 @@
 """The three bodies of text that can be searched."""
 
+from tideover.base.memory import Memory
+
 TOKENIZER = ("porter", "unicode61", "remove_diacritics", "2", "categories", "L* N* M*")
 
 
@@ -16,3 +18,11 @@ MEMORIES = Corpus("memories", "memory")
 TURNS = Corpus("turns", "turn")
 COMMITS = Corpus("commits", "commit")
 CORPORA = (MEMORIES, TURNS, COMMITS)
+
+
+def searchable(memory: Memory) -> str:
+    """Return all that a memory can be found by."""
+    text = memory.text.casefold()
+    others = (memory.chosen, memory.rejected, memory.reason, memory.topic, *memory.tags)
+    extra = [each for each in (*others, *memory.files) if each.casefold() not in text]
+    return "\n".join([memory.text, *extra])

@@ -11,7 +11,7 @@ import apsw
 from tideover.base.memory import Memory
 from tideover.store import memories, sketches, splitting
 from tideover.store.connection import Store
-from tideover.store.corpora import COMMITS, CORPORA, MEMORIES, TOKENIZER, TURNS, Corpus
+from tideover.store.corpora import COMMITS, CORPORA, MEMORIES, TOKENIZER, TURNS, Corpus, searchable
 
 _OF_EACH_CORPUS = """
 CREATE VIRTUAL TABLE {0.words} USING fts5(
@@ -63,14 +63,6 @@ def drop(store: Store, corpus: Corpus, n: int) -> None:
     store.run(f"DELETE FROM {corpus.words} WHERE rowid = ?", (n,))
     store.run("DELETE FROM unembedded WHERE corpus = ? AND n = ?", (corpus.table, n))
     _drop_vector(store, corpus, n)
-
-
-def searchable(memory: Memory) -> str:
-    """Return all that a memory can be found by."""
-    text = memory.text.casefold()
-    others = (memory.chosen, memory.rejected, memory.reason, memory.topic, *memory.tags)
-    extra = [each for each in (*others, *memory.files) if each.casefold() not in text]
-    return "\n".join([memory.text, *extra])
 
 
 def scrub(store: Store) -> None:

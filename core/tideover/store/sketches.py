@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _ROWS = 2048
 _PLANE_BYTES = _ROWS // 8
-_DIMENSIONS_COMPARED = 112
+_DIMENSIONS_COMPARED = 96
 _IS_NEGATIVE = bytes(value >> 7 for value in range(256))
 
 

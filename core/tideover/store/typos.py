@@ -9,10 +9,14 @@ from tideover.store.corpora import Corpus
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Sequence
 
 _SHORTEST = 4
+_LONG = 9
+_LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _MOST_WORDS = 6
+#: In a query of this few words, a short one may be an abbreviation.
+_KEYWORDS = 2
 #: Up to this many rows, listing every indexed word is quick enough to catch a wrong first letter.
 _SMALL_CORPUS = 5000
 #: The stem of a stem may be shorter still. With one of these endings it comes out as itself.
@@ -20,7 +24,7 @@ _ENDINGS = ("", "e", "s", "ing")
 
 
 def corrections(
-    store: Store, corpus: Corpus, asked: Iterable[str], is_a_word: Callable[[str], bool]
+    store: Store, corpus: Corpus, asked: Sequence[str], is_a_word: Callable[[str], bool]
 ) -> dict[str, str]:
     """Return what was probably meant by those of some words that no row holds.
 
@@ -44,11 +48,10 @@ def corrections(
     for word in missing[:_MOST_WORDS]:
         stem = stemmer.stems(word).strip()
         meant = ""
-        if word not in word_frequency.common() and not is_a_word(word):
-            meant = _nearest(word, stem, beginning("" if is_small else stem[:1]))
-        if not meant and (
-            len(stem) > 5 or word not in word_frequency.common() or not is_a_word(word)
-        ):
+        if not (word_frequency.COUNTS[word] or is_a_word(word)):
+            indexed = beginning("" if is_small else stem[:1])
+            meant = _one_slip_away(word, indexed, stemmer) or _nearest(word, stem, indexed)
+        if not meant and (len(stem) > 5 or len(asked) <= _KEYWORDS):
             longer = beginning(stem if len(stem) > 5 else word)
             meant = max(longer, key=longer.__getitem__, default="")
         if spelling := meant and _as_written(store, corpus, stemmer, meant):
@@ -56,23 +59,28 @@ def corrections(
     return found
 
 
+def _one_slip_away(word: str, indexed: dict[str, int], stemmer: words.Stemmer) -> str:
+    """Try every slip before stemming, since a slip in the ending would stop the stemmer."""
+    mended = []
+    for i in range(len(word) + 1):
+        head, tail = word[:i], word[i:]
+        mended += [head + tail[1:2] + tail[:1] + tail[2:]]
+        if len(word) > _SHORTEST:  # most short words are one letter from another
+            mended += [head + tail[1:], *(head + c + t for c in _LETTERS for t in (tail, tail[1:]))]
+    stems = sorted(indexed.keys() & set(stemmer.stems(" ".join(mended)).split()))
+    return max(stems, key=indexed.__getitem__, default="")
+
+
 def _nearest(word: str, stem: str, indexed: dict[str, int]) -> str:
-    """Return the stem that is the fewest slips away; of several, the commonest."""
+    """Return a stem two slips from a long word, or one from a word in another alphabet."""
+    allowed = 2 if len(stem) >= _LONG else 1
+    if allowed == 1 and word.isascii():
+        return ""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    allowed = 1 if len(word) < 9 else 2
-    # A slip in the ending stops the stemmer, so the word is also tried with its ending cut off.
-    forms = {word, stem, *(word[:-cut] for cut in range(1, 6) if len(word) - cut >= 5)}
-    near = [
-        (slips + (0 if form in (word, stem) else 0.7 + 0.1 * (len(word) - len(form))), each)
-        for form in forms
-        for each, slips, _ in process.extract(
-            form, list(indexed), scorer=OSA.distance, score_cutoff=allowed, limit=None
-        )
-        if each.isalpha() and len(each) >= 3 and (form in (word, stem) or not slips)
-    ]
-    return min(near, key=lambda pair: (pair[0], -indexed[pair[1]], pair[1]), default=(0, ""))[1]
+    found = process.extractOne(stem, list(indexed), scorer=OSA.distance, score_cutoff=allowed)
+    return found[0] if found else ""
 
 
 def _as_written(store: Store, corpus: Corpus, stemmer: words.Stemmer, stem: str) -> str:

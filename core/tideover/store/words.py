@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from math import log
-
 from tideover.store import splitting
 from tideover.store.connection import Store
 from tideover.store.corpora import TOKENIZER, Corpus
@@ -14,13 +12,18 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
 _FTS5_QUERY = 1
-_MOST_HOLDERS = 100
+_MOST_HOLDERS = 64
 _MOST_TOGETHER = 4
 
 
 def size(store: Store, corpus: Corpus) -> int:
     """Return about how many rows there are, without counting them."""
     return int(store.value(f"SELECT coalesce(max(n), 0) FROM {corpus.table}"))
+
+
+def log(x: float) -> float:
+    """The natural logarithm to six digits. Loading `math` would cost a hook half a millisecond."""
+    return float((x**1e-8 - 1) * 1e8)
 
 
 def rarity(holders: float, total: float) -> float:
