@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _SHORTEST = 4
 _LONG = 9
+_LONGEST = 30
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _MOST_WORDS = 6
 #: In a query of this few words, a short one may be an abbreviation.
@@ -30,7 +31,7 @@ def corrections(
 
     A true word is no typo, but it may be the beginning of a longer one, as "auth" is.
     """
-    possible = (word for word in asked if len(word) >= _SHORTEST and word.isalpha())
+    possible = (word for word in asked if _SHORTEST <= len(word) <= _LONGEST and word.isalpha())
     missing = [word for word in possible if not words.holders(store, corpus, f'"{word}"', 1)]
     if not missing:
         return {}
