@@ -32,7 +32,8 @@ _DEFAULTS = vocabulary("postgres guest master docker oracle mysql redis ubuntu d
 _IN_CODE = Pattern(r"[}\]>(\[@]|,\w|\)[).;]|[.:=][^\s*]|\\?[\"'][,):\]]")
 _AS_THE = Pattern(
     r"(?i)(?<!\S)\S{3,100} "
-    r"(?:(?:as|is|was|(?:that|which)(?:'s|’s| is)) (?:the|my|our|its|your)(?: [\w'-]{1,20}){0,2}|as|como|als|comme) $"
+    r"(?:(?:as|is|was|(?:that|which)(?:'s|’s| is)) "
+    r"(?:the|my|our|its|your)(?: [\w'-]{1,20}){0,2}|as|como|als|comme) $"
 )
 _PAIR = Pattern(r"[`\"'*]{0,2}([\w.@+\\-]{2,60}+)[`\"'*]{0,2}(?: ?/ ?|:(?!//)| and | y | und )")
 
