@@ -64,6 +64,7 @@ def test_any_text_is_a_valid_query(model, store, view, add):
     @example("don't AND NOT (x NEAR y) OR words:*")
     @example("\ud800 lone surrogate\udfff")
     @example("a" * 100_000)
+    @example("ab" * 32)
     def check(query):
         for hit in search(view, query, topic=query) + search(view, query) + relevant(view, query):
             assert hit.memory.text in STORED.values()

@@ -31,6 +31,7 @@ class TokenTable:
         self.folder = folder
         path = os.path.join(folder, places.TABLE_FILE)
         self._db = apsw.Connection(path, flags=apsw.SQLITE_OPEN_READONLY)
+        self._db.execute("BEGIN")  # one lock, not one for each query
         sql = "SELECT id, name, size, complete, chance FROM model"
         ((identity, name, size, complete, chance),) = self._db.execute(sql)
         #: Differs between any two models whose vectors cannot be compared.

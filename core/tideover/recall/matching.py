@@ -27,8 +27,8 @@ _CORRECTED = 0.8
 _MEANING_FLOOR = 0.16
 _PER_TENFOLD = 0.06
 #: Above this many memories, comparing every vector takes longer than the rest of a search.
-_COMPARE_ALL = 20_000
-_SHORTLIST = 2000
+_COMPARE_ALL = 3000
+_SHORTLIST_PER_HIT = 10
 #: How many rows that wait for their vectors are embedded for one search.
 _ON_THE_SPOT = 40
 
@@ -77,14 +77,17 @@ class Filter:
     def __init__(self) -> None:
         self._conditions: list[str] = []
         self.values: list[object] = []
+        #: If so, the rows that pass can be picked from a shortlist of all rows.
+        self.keeps_most = True
 
-    def add(self, condition: str, value: object) -> None:
+    def add(self, condition: str, value: object, *, keeps_most: bool = False) -> None:
         """Add a condition with one parameter, unless the value is empty."""
         if isinstance(value, str):
             value = value.encode("utf-8", "replace").decode()
         if value:
             self._conditions.append(condition)
             self.values.append(value)
+            self.keeps_most &= keeps_most
 
     def narrowed(self, condition: str, value: object) -> Filter:
         other = Filter()
@@ -106,8 +109,8 @@ def match(store: Store, corpus: Corpus, text: str, only: Filter, count: int) -> 
     found = texts(store, corpus, words.best(by_words, count))
     cosines = {}
     if probe := query.probe:
-        if corpus is MEMORIES and query.size > _COMPARE_ALL and len(only.values) < 2:
-            among = quickjson.dumps(probe.shortlist(_SHORTLIST))
+        if corpus is MEMORIES and query.size > _COMPARE_ALL and only.keeps_most:
+            among = quickjson.dumps(probe.shortlist(_SHORTLIST_PER_HIT * count))
             only = only.narrowed("n IN (SELECT value FROM json_each(?))", among)
         cosines = probe.nearest(corpus, count, only.sql, only.values)
         cosines |= probe.cosines_of(corpus, found, _ON_THE_SPOT)

@@ -71,7 +71,10 @@ def relevant(view: View, prompt: str, files: Sequence[str] = ()) -> list[Hit]:
         chosen = sentences[:1] + sentences[1:][1 - _MOST_SENTENCES :]
         handicap = _PER_SENTENCE * log(1 + len(chosen)) / log(2)
         passages += [_Passage(sentence, table, handicap) for sentence in chosen]
-    passed = [each for store in view.stores for each in _judge(store, view, table, passages, files)]
+    passed = []
+    for store in view.stores:
+        with store.db:  # one read lock, not one for each query
+            passed += _judge(store, view, table, passages, files)
     best = max((margin for margin, _, _ in passed), default=0.0)
     near = [(memory, parts) for margin, memory, parts in passed if margin >= best - _BEHIND]
     return hits.ranked(near, view, files)[:_MOST_HITS]

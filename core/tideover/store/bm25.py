@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _K1 = 1.0
 _B = 0.4
 #: A term that more rows hold is scored only in these many of them, and where other terms lead.
-_COMMON = 1500
+_COMMON = 800
 
 
 def score_terms(
