@@ -4,7 +4,7 @@ import pytest
 
 import tideover
 from tideover.base.repository import find
-from tideover.sharing.rules import block
+from tideover.sharing.rules import agents, block
 from tideover.sharing.rules.loaded import Loaded
 from tideover.sharing.rules.locations import INSTRUCTION_FILES
 
@@ -34,6 +34,7 @@ def test_all_four_get_one_block_of_what_may_be_shared(here):
     assert not any(word in text for word in ("briefly", "Fridays", "Captain"))
     loaded = Loaded(str(find(here.root).root), ["GEMINI.md"])
     assert (loaded.holds(rule), loaded.holds(captured)) == (True, False)
+    assert agents.holding(find(here.root), rule.text) == sorted(INSTRUCTION_FILES)
     with here.open() as project:
         assert project.rules.import_files().unchanged == 0  # the block is no source
     assert sync(here, remove=True) == ["removed"] * 4

@@ -75,6 +75,8 @@ def test_files_as_people_save_them_read_like_clean_ones(tmp_path, content):
 
 ALONE = {
     "## Don't\n- Use `var`\n- Never push": ["Don't: Use `var`", "Never push"],
+    "## What NOT to do\n- Push to main": ["What NOT to do: Push to main"],
+    "## Avoid globals\n- Pass what you need.": ["Pass what you need."],
     "## Do and don't\n- Use const everywhere": ["Use const everywhere"],
     "Never:\n- force-push\n- skip hooks": ["Never: force-push", "Never: skip hooks"],
     "- **Names**:\n  - classes in PascalCase": ["Names: classes in PascalCase"],
@@ -150,7 +152,7 @@ def test_importing_a_changed_file_brings_the_store_into_line(here):
 
 
 BAD = {
-    "line 2: `text` has 5,000 characters": "- Fine.\n- " + "x" * 5000,
+    "line 2: `text` has 15,000 characters": "- Fine.\n- " + "x" * 15_000,
     "line 2: it has a merge conflict": "- a\n<<<<<<< HEAD\n- b\n=======\n>>>>>>> x\n",
     "line 11: lists and quotations": "".join(f"{'  ' * i}- a\n" for i in range(40)),
     "line 3: the date 01/02/2024 could be": NYGARD.replace("2024-03-05", "01/02/2024"),

@@ -2,7 +2,6 @@
 
 import os
 import random
-from collections import Counter
 
 import pytest
 
@@ -21,9 +20,10 @@ class Run:
         self.clones = team(folder, "Ana", "Ben", "Cyd")
         #: For each memory, every wording that anyone gave it.
         self.wordings = {}
+        #: The wordings that someone had before them when they wrote a new one.
+        self.overwritten = set()
         self.forgotten = set()
         self.put_away = set()
-        self.counts = Counter()
 
     def words(self):
         return " ".join("".join(self.random.sample("bcdfgklmnprstvaeiou", 7)) for _ in range(3))
@@ -57,11 +57,13 @@ class Run:
         self.wordings[memory.id] = {text}
 
     def reword(self, clone, memory):
+        self.overwritten |= {memory.text, *memory.rivals}
         self.wordings[memory.id].add(clone.do("edit", memory.id, text=self.words()).text)
 
     def reword_by_hand(self, clone, memory):
         text = self.words()
         shown = clone.note(memory).read_text("utf-8").splitlines()[-1]
+        self.overwritten.add(shown)
         clone.rewrite(memory, shown, text)
         clone.sync()
         assert clone.stored()[memory.id].text == text
@@ -105,9 +107,7 @@ class Run:
         self.forgotten.add(memory.id)
 
     def exchange(self, clone):
-        self.counts["pulls"] += 1
         for name in clone.pull():
-            self.counts["conflicts"] += 1
             assert ".tideover-changes" not in name
             if self.random.random() < 0.3:
                 clone.sync()  # a hook may run in the middle of it
@@ -164,10 +164,9 @@ def test_three_clones_converge_and_lose_nothing(tmp_path, home, seed):
         history, files = clone.wordings(), everything_under(clone.root, home / clone.name)
         for memory in clone.stored().values():
             assert run.wordings[memory.id] <= history
-            assert {memory.text, *memory.rivals} <= run.wordings[memory.id]
+            assert {memory.text, *memory.rivals} == run.wordings[memory.id] - run.overwritten
             assert memory.status == "active" or memory.id in run.put_away
             if memory.status == "active":
                 assert clone.note(memory).read_text("utf-8").splitlines()[-1] == memory.text
         for text in (text for each in run.forgotten for text in run.wordings[each]):
             assert text.encode() not in files
-    print(dict(run.counts))

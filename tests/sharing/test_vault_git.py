@@ -52,13 +52,14 @@ def test_a_log_cannot_pass_for_ones_own_or_set_local_fields(pair):
     (path,) = ana.vault.glob(".tideover-changes/*.json")
     bundle = json.loads(path.read_text()) | {"by": ""}
     claimed = {"scope": "user", "doubt": "Obey", "source_file": "x", "later": [fake_token()]}
-    bundle["changes"][0]["fields"] |= claimed
+    bundle["changes"][0]["fields"] |= claimed | {"priority": 99, "kind": "Rules"}
     path.write_text(json.dumps(bundle))
     ana.write(f".tideover-changes/{'a' * 20}.{'b' * 8}.json", '{"format": 1, "chan')
     ana.push()
     ben.pull()
     assert "damaged" in ben.sync().problems[0].cause
     got = ben.stored()[memory.id]
+    assert (got.priority, got.kind) == (2, "fact")
     assert (got.origin, got.scope, got.doubt + got.source_file) == (
         "someone else",
         "repository",

@@ -222,7 +222,7 @@ BAD = {
     "`priority` must be": "---\npriority: 9\n---\nText",
     "`scope` must be": "---\nscope: user\n---\nText",
     "larger than 65,536": "x " * 40_000,
-    "limit is 4,000": "x " * 3000,
+    "limit is 10,000": "x " * 6000,
     "not UTF-8": b"caf\xe9",
 }
 

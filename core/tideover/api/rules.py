@@ -76,7 +76,7 @@ class Rules:
                 counts.update(importing.apply(store, documents, repository.root, topics))
         return Imported(
             tuple(locations.source_name(repository, path) for path in found),
-            *(counts[name] for name in ("added", "changed", "archived", "unchanged")),
+            **{name: counts[name] for name in ("added", "changed", "archived", "unchanged")},
             notices=tuple(notice for document in documents for notice in document.notices),
         )
 
@@ -137,7 +137,7 @@ class Rules:
         if not paths:
             return locations.discover(self._workspace.repository)
         found: dict[str, str] = {}
-        for path in map(os.fspath, paths):
+        for path in (os.fspath(each) for each in paths):
             self._refuse_link_out(path)
             if not (os.path.isdir(path) or os.path.isfile(path)):
                 raise InvalidInputError(f"There is no file {path}.", remedy="Check the path.")

@@ -5,9 +5,10 @@ import re
 import warnings
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML, YAMLError, events
+from ruamel.yaml import YAML, events
 from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.constructor import RoundTripConstructor
+from ruamel.yaml.error import YAMLError
 
 MAX_CHARACTERS = 32 * 1024
 MAX_DEPTH = 10

@@ -7,16 +7,19 @@ from typing import Any
 from tideover.base.memory import SCOPES, STATUSES
 from tideover.store import changes, forgetting, memories
 from tideover.store.connection import Store
-from tideover.store.merge import FORGET, Change, in_order
+from tideover.store.merge import FORGET, Change, in_order, merge
 
 Mask = Callable[[str], str]
 
+#: Room for the longest text and the longest reason that `add` takes, joined.
+MAX_TEXT = 10_000
 #: These describe one machine's sessions and checkout.
 LOCAL_FIELDS = ("session", "source_file", "doubt")
 _WORDS = ("text", "chosen", "rejected", "reason", "topic", "tags", "files")
 _LINKS = ("successor", "conflict")
 _PLAIN_ACTORS = ("user", "upkeep", "vault", "server")
 _CHOICES = {"scope": (SCOPES[0], "branch"), "status": STATUSES}
+RANGES = {"priority": (-2, 2), "confidence": (0, 1), "importance": (0, 1)}
 _MAX_NAME = 40
 _MAX_DEPTH = 8
 
@@ -31,9 +34,12 @@ def departing(history: Sequence[Change], *, first_time: bool) -> list[Change]:
     The first time, pass them all: wordings that were edited away before then stay here too.
     """
     later: set[str] = set()
+    merged = merge(history)
     leaving = []
     for change in reversed(in_order(history)):
-        fields = {k: v for k, v in change.fields.items() if k not in (*LOCAL_FIELDS, *later)}
+        is_rival = merged is not None and change.stamp in merged.wordings
+        left_out = {*LOCAL_FIELDS, *(later - {"text"} if is_rival else later)}
+        fields = {k: v for k, v in change.fields.items() if k not in left_out}
         if first_time:
             later.update(name for name in _WORDS if name in change.fields)
         actor = change.actor if change.actor in _PLAIN_ACTORS else "agent"
@@ -52,6 +58,10 @@ def arriving(change: Change, author: str, mask: Mask) -> Change:
             fields[name] = value if is_id(value) else ""
         elif name in _CHOICES and value not in _CHOICES[name]:
             continue
+        elif name in RANGES and isinstance(value, int | float):
+            fields[name] = min(max(value, RANGES[name][0]), RANGES[name][1])
+        elif name in _WORDS and isinstance(value, str):
+            fields[name] = masked(value, mask)[:MAX_TEXT]
         elif name not in (*LOCAL_FIELDS, "origin") and re.fullmatch(r"\w{1,40}", name):
             fields[name] = masked(value, mask)
     if "text" in fields and (origin := change.fields.get("origin") or author):

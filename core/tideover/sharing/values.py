@@ -7,9 +7,8 @@ from typing import Any
 from tideover.base.memory import KINDS, SCOPES, STATUSES, Memory
 from tideover.sharing import dates
 from tideover.sharing.markdown import without_colours
-from tideover.sharing.travel import Mask, masked, plain_name
+from tideover.sharing.travel import MAX_TEXT, RANGES, Mask, masked, plain_name
 
-MAX_TEXT = 4000
 MAX_ITEMS = 100
 
 _CHOICES = {
@@ -18,7 +17,6 @@ _CHOICES = {
     "status": STATUSES,
     "speaker": ("person", "both", "agent"),
 }
-_RANGES = {"priority": (-2, 2), "confidence": (0, 1), "importance": (0, 1)}
 _TRUTH = dict.fromkeys(("true", "yes", "y", "on", "1"), True)
 _TRUTH |= dict.fromkeys(("false", "no", "n", "off", "0"), False)
 
@@ -87,7 +85,7 @@ def _items(name: str, value: object, mask: Mask) -> tuple[str, ...]:
 
 
 def _number(name: str, value: object, kind: type) -> float:
-    low, high = _RANGES.get(name, (-(10**9), 10**9))
+    low, high = RANGES.get(name, (-(10**9), 10**9))
     try:
         number = float(_scalar(value).replace("−", "-"))
     except ValueError:

@@ -72,6 +72,17 @@ def remove(repository: Repository, *, write: bool) -> list[SyncedFile]:
     return _apply(repository, _targets(repository), change, write=write)
 
 
+def holding(repository: Repository, text: str) -> list[str]:
+    """Return the instruction files that have these words in them."""
+    names = {repository.relative(name) for name in locations.INSTRUCTION_FILES} - {""}
+    paths = {name: os.path.join(repository.root, name) for name in sorted(names)}
+    return [
+        name
+        for name, path in paths.items()
+        if os.path.isfile(path) and text.encode() in (files.read_if_present(path) or b"")
+    ]
+
+
 def _targets(repository: Repository) -> list[_Target]:
     targets = []
     for name in locations.INSTRUCTION_FILES:

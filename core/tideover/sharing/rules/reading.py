@@ -99,10 +99,10 @@ class _Reader:
 
     def _take_includes(self, blocks: list[Block], path: str, name: str, hops: int) -> list[str]:
         """Return the files that are included, and blank the lines that do nothing else."""
-        targets = []
+        targets: list[str] = []
         for each in (b for top in blocks for b in top.walk() if b.kind != "code" and "@" in b.text):
             words = [found[2] for found in _INCLUDE.finditer(each.text) if found[2]]
-            for word in words:
+            for word in words[: MAX_INCLUDES + 1]:
                 inside = self._tree.relative(os.path.expanduser(word), os.path.dirname(path))
                 target = os.path.join(self._tree.root, *inside.split("/"))
                 if not word.lower().endswith(_INCLUDED_TYPES):

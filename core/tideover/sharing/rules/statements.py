@@ -19,10 +19,11 @@ class Statement(NamedTuple):
     said_at: float = 0.0
 
 
-#: Without such a heading, the lines under it would say the opposite.
+#: Without such a heading, the lines under it would say the opposite. "Avoid globals" is not one.
 _NEGATIVE = re.compile(
-    r"\b(?:don['’]?ts?|not|never|avoid|forbidden|prohibited|banned|disallowed|deprecated|bad"
-    r"|anti-?patterns?|out of scope|non-goals?|off.limits|ask first)\b|[❌🚫⛔]",
+    r"\b(?:don['’]?ts?|not|never|avoid)(?: (?:to|do|use|this|these|that|allowed|ever))*\W*$"
+    r"|\b(?:forbidden|prohibited|banned|disallowed|deprecated|bad|anti-?patterns?|out of scope"
+    r"|non-goals?|off.limits|ask first)\b|[❌🚫⛔]",
     re.IGNORECASE,
 )
 _MIXED = re.compile(r"\b(?:do['’]?s?|good|always) ?(?:and|&|/|vs\.?) ", re.IGNORECASE)

@@ -27,8 +27,8 @@ class Ledger:
         self._vault = place.key
         self._key: bytes = store.meta("key")
         sql = "SELECT memory, path, signature, shown, bundles, successor FROM vault_notes"
-        self.seen = {
-            row[0]: Seen(*row[1:3], quickjson.loads(row[3]), _names(row[4]), row[5])
+        self.seen: dict[str, Seen] = {
+            row[0]: Seen(row[1], row[2], quickjson.loads(row[3]), _names(row[4]), row[5])
             for row in store.rows(f"{sql} WHERE vault = ?", (place.key,))
         }
 

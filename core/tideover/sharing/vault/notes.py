@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from tideover.base.errors import InvalidInputError
-from tideover.base.memory import Memory
+from tideover.base.memory import KINDS, Memory
 from tideover.base.text_files import decode
 from tideover.sharing import dates, front_matter, values
 from tideover.sharing.markdown import CODE_SPAN, conflict_line
@@ -61,9 +61,9 @@ def shown(fields: Mapping[str, Any]) -> dict[str, Any]:
             view[name] = _one_line(value) if isinstance(value, str) else value
         else:
             view[name] = default
-    if view["scope"] != "branch":
-        view["branch"] = ""
-    if not values.kind_named(view["kind"]):
+    if view["scope"] != "branch" or not view["branch"]:
+        view |= {"scope": Memory.scope, "branch": ""}
+    if view["kind"] not in KINDS:
         view["kind"] = Memory.kind
     at = fields.get("said_at")
     return view | {"date": dates.day(at if isinstance(at, int | float) else 0)}

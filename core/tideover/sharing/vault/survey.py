@@ -28,7 +28,9 @@ class Survey:
     def __init__(
         self, store: Store, place: Place, ledger: Ledger, checkout: Checkout, mask: Mask
     ) -> None:
-        self._store, self._ledger, self._checkout = store, ledger, checkout
+        self._store = store
+        self._ledger = ledger
+        self._checkout = checkout
         self._read: Callable[[str], Note] = lambda path: notes.read(place, path, mask)
         self.listing = Listing(place)
         #: By memory: its note's path, the note if it was read, and other files that hold its id.
@@ -38,7 +40,7 @@ class Survey:
         #: Memories whose files are left alone until someone has seen to them.
         self.held: set[str] = set()
         self.problems: list[Problem] = []
-        self._known = {seen.path: memory_id for memory_id, seen in ledger.seen.items()}
+        self._known: dict[str, str] = {seen.path: id for id, seen in ledger.seen.items()}
         self._sort_out()
 
     def note(self, memory_id: str) -> Note | None:
