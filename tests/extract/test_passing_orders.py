@@ -32,7 +32,22 @@ def test_the_session_keeps_it(text):
     [
         "Never write code before I approve the plan.",
         "From now on, skip the slow tests.",
+        "Don't swallow exceptions.",
+        "Do not edit the generated client.",
+        "Don't push to main.",
         "Don't commit .env files.",
+        "Don't add new dependencies without asking.",
+        "Do not reinit task-master, we don't want to lose the history.",
+        "Don't write comments that repeat the code.",
+        "Don't mock the database in integration tests.",
+        "Avoid global state.",
+        "Don't put business logic in controllers.",
+        "Don't touch the migrations folder.",
+        "Do not log personal data.",
+        "Don't run npm install, we use pnpm.",
+        "Avoid abbreviations in names.",
+        "Don't create README files unless I ask.",
+        "Don't make any changes to our light mode theme.",
     ],
 )
 def test_a_standing_order_outlasts_it(text):

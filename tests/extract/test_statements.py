@@ -160,6 +160,8 @@ def test_remember_always_stores(no_weights, text):
         "Run the tests and tell me what fails.",
         "Thanks, that looks great!",
         "Never mind.",
+        "The docs say we should never use eval. Is that true?",
+        "➜ app git push\nTo silence this, always run hooks with --quiet\nDone\n\nwhy?",
         "The build always fails on my machine.",
         "My name is Dev and I never drink coffee.",
         "```\n# Never edit this file. We'll use tabs, not spaces.\n```",
@@ -182,12 +184,51 @@ def test_what_is_no_memory(text):
         "I recommend we use Redis rather than SQLite because it has pub/sub.",
         "Would you like me to use Redis instead of SQLite?",
         "Let me check the config first.",
+        "Let's use an LRU rather than Redis, since there is one worker. Does that work for you?",
+        "There are two ways:\n1. Use an LRU instead of a dict because it evicts.\n2. Use Redis.",
         "All 42 tests pass.",
         "Options:\n1. Use Redis, because it is fast.\n2. Use SQLite, because it is simple.",
     ],
 )
 def test_proposals_and_progress_are_no_memories(text):
     assert found(text, "assistant") == ()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Use Jest for the tests.",
+        "Indent with tabs.",
+        "Logs should be JSON.",
+        "We deploy to Heroku.",
+        "Config goes in YAML.",
+        "The upload limit is 10 MB.",
+        "Run the tests with `make test`.",
+        "Heads up: the staging proxy drops requests above 1 MB.",
+    ],
+)
+def test_a_short_declaration_is_kept(no_weights, text):
+    assert [finding.scope for finding in found(text)] == ["repository"]
+
+
+def test_each_item_of_a_list_of_rules_is_a_rule(no_weights):
+    findings = found("A few rules:\n- tests go in tests/unit\n- no print statements\n\nAdd export.")
+    assert [(finding.kind, finding.text[:9].lower()) for finding in findings] == [
+        ("rule", "tests go "),
+        ("rule", "no print "),
+    ]
+
+
+def test_the_agents_account_of_a_failure_is_a_fact(no_weights):
+    text = "I tried a longer timeout, but that didn't work because the proxy closes idle sockets."
+    [finding] = found(text, "assistant")
+    assert (finding.kind, finding.reason) == ("fact", "the proxy closes idle sockets")
+
+
+def test_what_follows_a_retraction_is_kept(no_weights):
+    extraction = extract([Turn("user", "Scratch that, keys should be integers.")])
+    assert [retraction.subject for retraction in extraction.retractions] == [""]
+    assert [finding.text.lower() for finding in extraction.findings] == ["keys should be integers."]
 
 
 def test_each_statement_is_its_own_memory_and_a_task_is_left_out(no_weights):

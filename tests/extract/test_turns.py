@@ -84,6 +84,19 @@ def test_leave_to_do_a_chore_is_no_decision(offer):
     assert extract(talk("Fix the typo.", f"Fixed. {offer}", "yes")).findings == ()
 
 
+def test_a_suggestion_counts_if_the_agent_takes_it_up():
+    question = "Can we use pnpm instead of npm?"
+    [finding] = extract(talk(question, "Yes. Switching now.")).findings
+    assert (finding.text, finding.rejected) == ("Use pnpm instead of npm.", "npm")
+    assert extract(talk(question, "We could, but I'd keep it.")).findings == ()
+
+
+def test_answers_to_several_questions_are_paired_in_order():
+    menus = "Which store?\nA) SQLite\nB) Postgres\n\nWhich format?\nA) JSON\nB) YAML"
+    findings = extract(talk("Plan it.", menus, "1. Option B\n2. Option A")).findings
+    assert [finding.chosen for finding in findings] == ["Postgres", "JSON"]
+
+
 def test_an_answer_keeps_its_question_and_the_other_options():
     options = ("SQLite (Recommended)", "Postgres", "MySQL")
     turn = Turn("user", options[0], "answer", question="Which database?", options=options)

@@ -158,7 +158,8 @@ def _is_proposal(sentence: Sentence) -> bool:
         return False  # a yes answers neither half
     statement = Sentence(_as_statement(sentence))
     reworded = not wording.trimmed(sentence.text).startswith(statement.text[:12])
-    if not (reworded and cues & {"offer", "recommend", "question"}) and "resolve" not in cues:
+    put_forward = "resolve" in cues or (sentence.proposed and "commit" in cues)
+    if not (reworded and cues & {"offer", "recommend", "question"}) and not put_forward:
         return sentence.language.code != "en" and "recommend" in cues
     least = 0 if cues & _WEIGHTY else 2
     return len(statement.substance) > least and not statement.dangles

@@ -9,6 +9,7 @@ from tideover.extract.sentences import Sentence
 
 #: A longer message with headings is a document; its every "never" is not the person speaking.
 _DOCUMENT_SENTENCES = 25
+_TAKEN_UP = "a suggestion that the agent took up"
 _SHORT_MESSAGE = 200
 _OWN_POINT = frozenset(("chore", "request", "shape", "narrate", "wish", "intend", "progress"))
 
@@ -29,9 +30,12 @@ def _in_turn(
     sorts = [statements.plain_statement(s, by_person=by_person) for s in sentences]
     if by_person and len(exchange.transcript.turns[turn].text) <= _SHORT_MESSAGE:
         for sentence in exchange.said:
-            alone = len(sentences) == 1 or "must" in sentence.tokens or _names_a_tool(sentence)
+            alone = len(sentences) == 1 or (len(sentences) == 2 and "dislike" in sentence.cues)
+            alone = alone or "must" in sentence.tokens or _names_a_tool(sentence)
             if alone and not sorts[sentence.index] and statements.is_declaration(sentence):
                 sorts[sentence.index] = "a short declaration"
+        for sentence in sentences[:2]:
+            sorts[sentence.index] = sorts[sentence.index] or _short_reply(exchange, sentence)
     used = -1
     for sentence, sort in zip(sentences, sorts, strict=True):
         if not sort or sentence.index <= used:
@@ -40,7 +44,10 @@ def _in_turn(
             (document and by_person) or passages.obstacle(sentence, by_person=by_person)
         ):
             continue
-        if sort == statements.REASONED_CHOICE and turn != exchange.replies[-1]:
+        if (
+            sort in (statements.REASONED_CHOICE, statements.SETBACK)
+            and turn != exchange.replies[-1]
+        ):
             continue  # in mid-work, "I'll use grep because…" is narration
         run = [sentence]
         before = sentences[sentence.index - 1] if sentence.index > used + 1 else None
@@ -52,9 +59,27 @@ def _in_turn(
             run.append(after)
         used = run[-1].index
         passage = Passage(turn, by_person, tuple(run), wording.joined(run, passages.title_of(run)))
-        if by_person and (run[0].dangles or (len(run) == 1 and _leans_back(sentence))):
+        if sort == _TAKEN_UP:
+            passage = Passage(turn, True, (sentence,), wording.as_decided(sentence.text))
+        elif by_person and (run[0].dangles or (len(run) == 1 and _leans_back(sentence))):
             passage = candidates.with_echo(passage, candidates.restatements_in(exchange)) or passage
         yield passage, sort
+
+
+def _short_reply(exchange: Exchange, sentence: Sentence) -> str:
+    """What follows a bare "No, that's wrong", and a "can we…?" that the agent takes up."""
+    said = exchange.said
+    if sentence not in said or not exchange.replies:
+        return ""
+    if sentence.index == 1 and "correct" in said[0].opening_cues and len(said[0].substance) < 2:
+        plain = sentence.cues.isdisjoint(("failure", "question", "chore"))
+        return "a correction" if plain and len(sentence.substance) > 2 else ""
+    if {"wondering", "versus"} <= sentence.cues:
+        answer = exchange.transcript.sentences(exchange.replies[0])[:2]
+        cues = set().union(*(each.cues for each in answer))
+        if cues & {"assent", "intend"} and not cues & {"dissent", "offer", "recommend", "hedge"}:
+            return _TAKEN_UP
+    return ""
 
 
 def _names_a_tool(sentence: Sentence) -> bool:
@@ -82,6 +107,8 @@ def _completes(after: Sentence, run: Sequence[Sentence], sorts: Sequence[str]) -
             return True
     if sorts[after.index] or not after.cues.isdisjoint(_OWN_POINT):
         return False
+    if after.tokens[:2] == ["reason", ":"]:
+        return True
     explains = after.dangles or not after.cues.isdisjoint(("cause", "limit", "dislike", "contrast"))
     return explains or (len(run) == 1 and "because" not in last.cues)
 

@@ -51,6 +51,8 @@ def _kind(cues: set[str], speaker: Speaker) -> Kind:
     if speaker == "agent":
         chooses = has("settle", "commit", "intend", "switch", "replace", "progress")
         return "decision" if chooses and not has("diagnosis") else "fact"
+    if has("notice") and not has("decree", "commit"):
+        return "fact"
     if has("decree"):
         return "rule"
     if has("forbid", "universal") and not has("resolve", "switch", "correct", *_UNSETTLED):

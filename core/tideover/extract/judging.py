@@ -20,6 +20,13 @@ from tideover.extract.sentences import Sentence
 #: The least confidence and importance of what is kept by rule.
 _SURE = 0.9
 _WEIGHTY = 0.3
+#: What a passage's place tells of its kind, where its own words do not.
+_IMPLIED_CUES = {
+    "a correction": {"correct"},
+    "a refusal's reason": {"correct"},
+    statements.LISTED_RULE: {"decree"},
+    statements.LISTED_CHOICE: {"resolve"},
+}
 _NAMED_FEATURES = 6
 
 
@@ -145,12 +152,12 @@ class Judgement:
     ) -> None:
         # The agent's restatement is there to be read: it names no option and sets off no guard.
         own = passage.own_text if passage.by_person else passage.text
-        finding = classify.finding_of(own, passage.cues, speaker, self._topics)
+        cues = passage.cues | _IMPLIED_CUES.get(why[0] if why else "", set())
+        finding = classify.finding_of(own, cues, speaker, self._topics)
         self.findings.append(
             finding._replace(
                 turn=passage.turn,
                 clause=passage.sentences[0].index,
-                kind="correction" if why[:1] == ("a refusal's reason",) else finding.kind,
                 text=passage.text,
                 confidence=round(sure, 3),
                 importance=round(must, 3),

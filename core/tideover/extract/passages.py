@@ -54,7 +54,7 @@ def obstacle(sentence: Sentence, *, by_person: bool) -> str:
         return "an order for the moment"
     if by_person and statements.is_retraction(sentence):
         return "takes something back"
-    if not by_person and proposes(sentence):
+    if sentence.proposed:
         return "a proposal"
     if "narrate" in cues and cues.isdisjoint(_FINDS):
         return "narration"
@@ -70,20 +70,13 @@ def _is_one_off(sentence: Sentence) -> bool:
     return not lasts and "chore" in sentence.opening_cues
 
 
-def proposes(sentence: Sentence) -> bool:
-    for part in (sentence, sentence.lead, sentence.heading):
-        if part and ("offer" in part.cues or "recommend" in part.cues):
-            return True
-    return False
-
-
 def title_of(run: Sequence[Sentence]) -> Sentence | None:
     """The list's introduction or the heading, where it names what the sentences are about."""
     first = run[0]
     if first.shape == "text" and not first.heading:
         return None
     for title in (first.lead, first.heading):
-        if title and len(title.text) <= 70 and "narrate" not in title.cues:
+        if title and len(title.text) <= 70 and title.cues.isdisjoint(("narrate", "listing")):
             if title.index < first.index and title.substance - first.terms:
                 return title if sum(len(s.text) for s in run) < 220 else None
             if title is first.heading:

@@ -15,6 +15,8 @@ MOST_SENTENCES = 1500
 _END = re.compile(
     r"[.!?][\"”')]?\s+|[。！？]\s*|`[^`]{1,120}`|: (?=Let me|Now |I[ '’])|[,;] (?=then I['’]ll )"
 )
+_ASKING = frozenset(("question", "offer", "alternatives"))
+_PUTTING_FORWARD = frozenset(("commit", "intend", "switch", "replace"))
 _ABBREVIATIONS = ("e.g.", "i.e.", " vs.", " etc.", " cf.", "z.b.", " no.", "т.е.", "т.к.", " bzw.")
 _SOFT_BREAKS = ("; ", "；", " — ", ", but ", ", so ", ": ", ", and ", ", ", "，", "、", " ")
 
@@ -37,6 +39,8 @@ class Sentence:
         self.label = ""
         self.bold = False
         self.pasted = False
+        #: The agent put it forward and is waiting for the person's word.
+        self.proposed = False
         self.heading: Sentence | None = None
         #: The sentence that introduces the list that this one is in.
         self.lead: Sentence | None = None
@@ -110,6 +114,8 @@ def split(text: str, role: Role) -> list[Sentence]:
             last_shape = line.shape
     if role == "user":
         _mark_pasted(found)
+    else:
+        _mark_proposed(found)
     return found
 
 
@@ -143,6 +149,22 @@ def _within_limit(text: str) -> Iterator[str]:
         start = cut
     if rest := text[start:].lstrip(" —"):
         yield rest
+
+
+def _mark_proposed(sentences: list[Sentence]) -> None:
+    """Mark offers, the items of a list of options, and what "sound good?" asks about."""
+    asks = any("confirming" in s.cues and s.cues & _ASKING for s in sentences[-2:])
+    in_option = False
+    for sentence in sentences:
+        titles = [title for title in (sentence.lead, sentence.heading) if title]
+        if sentence.opens_line:
+            listed = any("alternatives" in title.cues for title in titles[:1])
+            in_option = sentence.shape == "item" and listed and (asks or bool(sentence.label))
+        sentence.proposed = (
+            in_option
+            or any(not part.cues.isdisjoint(("offer", "recommend")) for part in (sentence, *titles))
+            or (asks and not sentence.cues.isdisjoint(_PUTTING_FORWARD))
+        )
 
 
 def _mark_pasted(sentences: list[Sentence]) -> None:

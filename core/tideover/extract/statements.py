@@ -6,7 +6,9 @@ REMEMBER = "asked to remember"
 WEIGHED_CHOICE = "a choice with its reason and the option turned down"
 REASONED_CHOICE = "a choice with its reason"
 REPLACEMENT = "what takes the place of something undone"
-_NOT_MEANT = frozenset(("question", "hedge", "suppose", "personal"))
+SETBACK = "why something failed"
+LISTED_RULE, LISTED_CHOICE = "in a list of rules", "in a list of decisions"
+_NOT_MEANT = frozenset(("question", "hedge", "suppose", "personal", "reported"))
 _NOT_DECLARING = _NOT_MEANT | {"not_declaring", "request", "ask"}
 _ORDERS = frozenset(("restrain", "chore", "shape", "commit", "prohibit", "intend", "request"))
 _LONGEST_ORDER = 200
@@ -15,7 +17,19 @@ _LONGEST_ORDER = 200
 def plain_statement(sentence: Sentence, *, by_person: bool) -> str:
     """Name the sort of statement that makes a sentence a memory for certain, or return ""."""
     cues = sentence.cues
-    if not cues or sentence.pasted or sentence.shape == "heading":
+    if sentence.pasted or sentence.shape == "heading":
+        return ""
+    lead = sentence.lead
+    if (
+        by_person
+        and lead
+        and "listing" in lead.cues
+        and len(lead.tokens) < 9
+        and sentence.opens_line
+    ):
+        sort = LISTED_CHOICE if "decid" in lead.terms or "decis" in lead.terms else LISTED_RULE
+        return "" if "question" in cues or is_passing(sentence) else sort
+    if not cues:
         return ""
     if by_person and "remember" in cues and ("question" not in cues or "request" in cues):
         return REMEMBER if "remember" in sentence.opening_cues or "request" in cues else ""
@@ -29,6 +43,10 @@ def _agents_statement(sentence: Sentence) -> str:
     if sentence.shape == "row" or "narrate" in cues:
         return ""
     chooses = "settle" in cues or (sentence.language.code != "en" and "resolve" in cues)
+    if chooses and "resolve" in sentence.opening_cues and sentence.tokens[1:2] == [":"]:
+        return WEIGHED_CHOICE  # "Decision: …"
+    if "setback" in cues and len(sentence.substance) > 5:
+        return SETBACK
     if chooses and "because" in cues:
         return WEIGHED_CHOICE if "versus" in cues or "over" in sentence.tokens else REASONED_CHOICE
     diagnoses = "diagnosis" in cues and len(sentence.terms) > 5
@@ -97,7 +115,7 @@ def _gives_a_value(sentence: Sentence) -> bool:
     return any(word[0].isupper() or word[0].isdigit() or word[0] == "`" for word in words[link:])
 
 
-def _points_elsewhere(sentence: Sentence, within: int = 4) -> bool:
+def _points_elsewhere(sentence: Sentence, within: int = 3) -> bool:
     return not {"it", "that", "this", "them", "me"}.isdisjoint(sentence.tokens[:within])
 
 
@@ -130,17 +148,43 @@ def is_passing(sentence: Sentence) -> bool:
     if "talk_only" in cues or ("passing" in cues and not cues.isdisjoint(_ORDERS)):
         return True
     if "restrain" not in cues:
-        return False
+        return "dislike" in cues and "not_yet" in cues and "commit" not in cues
     if "not_yet" in cues:
         return "put_off" not in cues or "forbid" in cues
     if "for_now" in cues:
         return "resolve" not in cues and "versus" not in cues
-    return any(_forbids_bare_activity(sentence, clause) for clause in sentence.clauses())
-
-
-def _forbids_bare_activity(sentence: Sentence, clause: list[str]) -> bool:
-    """True of "don't commit anything", which names no object, but not "don't commit logs"."""
-    words = sentence.language.words
-    if "forbid" not in sentence.language.cues(clause) or words("activity").isdisjoint(clause):
+    if "because" in cues or "commit" in cues or "decree" in cues:
         return False
-    return not set(clause) - words("activity") - words("bare_object") - words("opener")
+    if "situation" in cues:
+        return True
+    opening = sentence.language.opening_cues
+    orders = [clause for clause in sentence.clauses() if "forbid" in opening(clause)]
+    if sentence.language.code != "en" or not orders:
+        return "skip" in sentence.opening_cues
+    return not any(_holds_in_general(sentence, clause) for clause in orders)
+
+
+def _holds_in_general(sentence: Sentence, clause: list[str]) -> bool:
+    """Tell a "don't" about the project from one about the work in hand, which is the default.
+
+    It lasts if it names a file, a tool or a whole sort of thing ("don't swallow errors"), or if it
+    protects something ("don't edit the schema"). "Don't run the build" does neither.
+    """
+    words = sentence.language.words
+    rest = [token for token in clause if token not in words("order_opening")]
+    if len(rest) < 2 or words("bare_object").union(words("activity")).issuperset(rest):
+        return False
+    verb, *objects = rest
+    capitalised = {
+        word.lower().strip(".,") for word in sentence.text.split()[1:] if not word.islower()
+    }
+    if any(not token.replace("'", "").isalpha() for token in objects):
+        return True
+    if not sentence.text.isupper() and not capitalised.isdisjoint(set(objects) - {"pr", "ci", "i"}):
+        return True
+    if objects[0] in words("pointing"):
+        return False
+    whole_sort = words("determiner").isdisjoint(objects[:1]) and any(
+        token.endswith("s") and token not in words("stop") for token in objects[:3]
+    )
+    return whole_sort or clause[0] == "avoid" or verb in words("protecting")

@@ -79,6 +79,12 @@ def joined(sentences: Sequence[Sentence], title: Sentence | None = None) -> str:
     return finished(line)
 
 
+def as_decided(suggestion: str) -> str:
+    """ "Can we use pnpm?" becomes "Use pnpm."."""
+    before, _, rest = trimmed(suggestion).partition(" we ")
+    return finished(rest.rstrip("?") if rest and len(before) < 12 else suggestion)
+
+
 def clipped(text: str, limit: int = LINE_LIMIT) -> str:
     """Shorten at a word's end, and say so."""
     if len(text) <= limit:

@@ -1,0 +1,81 @@
+"""The fitted weights, and the script that fits them."""
+
+import json
+import random
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from tideover.base.turns import Turn
+from tideover.extract import features, model
+from tideover.extract.extractor import extract
+
+
+def test_the_scorer_keeps_what_no_rule_does_and_not_the_work_around_it():
+    turns = [
+        Turn("user", "The upload test is still failing, can you look?"),
+        Turn("assistant", "Let me run the upload test."),
+        Turn(
+            "assistant",
+            "The problem is that `nginx` only accepts bodies up to 1 MB, so `/upload` returns 413 "
+            "before the request reaches the app. Uploads need `client_max_body_size` instead of "
+            "the limit in `settings.py`.",
+        ),
+        Turn("assistant", "I raised `client_max_body_size` in `nginx.conf`. All 12 tests pass."),
+    ]
+    [finding] = extract(turns).findings
+    assert (finding.turn, finding.speaker) == (2, "agent")
+    assert "only accepts bodies up to 1 MB" in finding.text
+    assert finding.features
+    assert 0 < finding.importance < finding.confidence < 1
+
+
+def test_the_weights_hold_no_identifiers():
+    table = json.loads(Path(model.WEIGHTS_FILE).read_text(encoding="utf-8"))
+    names = [name for name in table["wording"]["names"][:-1] if not features.is_named(name)]
+    words = {word for name in names for word in name.split()} - {"<code>", "<name>", "<number>"}
+    assert len(words) > 500
+    assert [word for word in words if len(word) > 1 and not word.replace("'", "").isalpha()] == []
+
+
+def test_extracting_loads_no_heavy_library_and_no_other_language():
+    script = (
+        "import sys; from tideover.base.turns import Turn;"
+        "from tideover.extract import extractor, lexicon;"
+        "extractor.extract([Turn('user', 'Never edit dist.'), Turn('assistant', 'OK.')]);"
+        "print(lexicon.language.cache_info().currsize, *sys.modules)"
+    )
+    output = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    cue_files, *modules = output.stdout.split()
+    assert cue_files == "2"
+    assert not {"numpy", "json", "dataclasses", "sklearn", "rapidfuzz"} & set(modules)
+
+
+def test_fitting_learns_a_shared_word_and_leaves_out_one_owners():
+    pytest.importorskip("sklearn")
+    from benchmarks.extraction import data, fit
+
+    def states(text, keys):
+        return all(any(word in text.lower() for word in group) for group in keys)
+
+    def conversation(n):
+        nouns = random.Random(n).sample(["cache", "queue", "parser", "router", "theme"], 3)
+        texts = [f"the {nouns[0]} is henceforth sealed", f"the {nouns[1]} is quite slow"]
+        texts += [f"the {nouns[2]} is {'zorblatt' if n == 0 else 'shiny'} henceforth"]
+        turns = [turn for text in texts for turn in (Turn("user", text), Turn("assistant", "OK."))]
+        items = [
+            {"need": need, "at": [at], "keys": [[nouns[at // 2]], ["henceforth"]]}
+            for need, at in (("must", 0), ("fine", 4))
+        ]
+        return data.Conversation(str(n), "made up", f"owner{n}", turns, items)
+
+    scorer = SimpleNamespace(states=states, score=lambda *_: {"precision": (1, 1)})
+    table = fit.fit([conversation(n) for n in range(24)], scorer)
+    wording = model.Model.from_table(table).wording
+    assert wording.weight("henceforth", by_person=True) > 0 > wording.weight("slow", by_person=True)
+    assert "zorbl" not in json.dumps(table)
