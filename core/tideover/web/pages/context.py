@@ -9,7 +9,7 @@ from tideover.api.recall import Recalled, Verdict
 from tideover.web.page import Page
 
 _SHOWN_OF_THOSE_OUT = 50
-_NEAR_MISSES = 8
+_NEAR_MISSES = 5
 _SESSIONS = 50
 
 
@@ -57,7 +57,7 @@ def _near_misses(project: Project, prompt: str, verdicts: Sequence[Verdict]) -> 
     missed = []
     for hit in project.recall.search(prompt, limit=_NEAR_MISSES, include_stale=True):
         if (memory := hit.memory) and memory.id not in weighed:
-            why = "search finds it, but it does not bear clearly enough on the prompt"
+            why = "only a loose match"
             if memory.status != "active":
                 why = f"it is {memory.status}"
             elif memory.scope == "session":

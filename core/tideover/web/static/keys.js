@@ -45,7 +45,7 @@ document.addEventListener("keydown", (event) => {
   if (!keysOn.checked || target.matches(FIELDS)) return;
   const element = elementFor(key === "Enter" && target.matches("[data-row]") ? "o" : key);
   if (key === "j" || key === "k") step(key === "j" ? 1 : -1);
-  else if (element) press(element);
+  else if (element && !event.repeat) press(element); // a held key must not archive row after row
   else return;
   event.preventDefault();
 });
