@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ Teacher = Callable[[Sequence[Sequence[int]]], Any]
 
 def onnx_teacher(path: str) -> Teacher:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import
-    import onnxruntime
+    onnxruntime = import_module("onnxruntime")
 
     options = onnxruntime.SessionOptions()
     # Spinning threads take several times as long on a machine that has other work.
@@ -36,7 +37,7 @@ def onnx_teacher(path: str) -> Teacher:
     session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
     def teach(rows: Sequence[Sequence[int]]) -> Any:
-        vectors = {}
+        vectors: dict[int, Any] = {}
         for length in {len(row) for row in rows}:  # rows of one length need no padding
             same = [i for i, row in enumerate(rows) if len(row) == length]
             for start in range(0, len(same), _BATCH):
@@ -58,8 +59,9 @@ def distil(teacher: Teacher, tokenizer: Tokenizer) -> StaticModel:
     tokenizer.no_padding()
     tokenizer.no_truncation()
     counts = word_frequency.read()
-    own = sorted(tokenizer.get_vocab(), key=tokenizer.token_to_id)
-    added = sorted(counts.keys() - set(own))
+    ids = tokenizer.get_vocab()
+    own = sorted(ids, key=ids.__getitem__)
+    added = sorted(counts.keys() - ids.keys())
     tokens = own + added
     first, last = tokenizer.encode("").ids
     alone = [[first, i, last] for i in range(len(own))] + [tokenizer.encode(w).ids for w in added]

@@ -74,7 +74,7 @@ def save(path: str, name: str, pattern: str, ranks: dict[bytes, int]) -> None:
 def _from_tiktoken() -> Vocabulary:
     import threading
 
-    from tiktoken_ext import openai_public
+    from tiktoken_ext import openai_public  # type: ignore[import-untyped]
 
     outcome: list[Vocabulary | Exception] = []
 
@@ -106,7 +106,6 @@ def _from_hub() -> Vocabulary:
 
     files.make_private_folder(home())
     with tempfile.TemporaryDirectory(prefix=".download-", dir=home()) as scratch:
-        paths = [
-            hub.download(_FALLBACK_REPOSITORY, n, scratch) for n in ("merges.txt", "vocab.json")
-        ]
-        return openai_public.r50k_pat_str, data_gym_to_mergeable_bpe_ranks(*paths)
+        merges = hub.download(_FALLBACK_REPOSITORY, "merges.txt", scratch)
+        tokens = hub.download(_FALLBACK_REPOSITORY, "vocab.json", scratch)
+        return openai_public.r50k_pat_str, data_gym_to_mergeable_bpe_ranks(merges, tokens)

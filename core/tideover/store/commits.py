@@ -1,11 +1,10 @@
 """A masked copy of the git log, to search in."""
 
 import os
-import subprocess
 import time
 from collections.abc import Callable, Sequence
 
-from tideover.base import quickjson
+from tideover.base import git, quickjson
 from tideover.base.digests import digest
 from tideover.base.errors import SetupError
 from tideover.store import catch_up, index
@@ -84,17 +83,8 @@ def _without_signatures(message: str) -> str:
 
 
 def _git(root: str, *arguments: str, given: str = "") -> str:
-    # Inside a git hook these would point at another repository.
-    elsewhere = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
-    environment = {name: value for name, value in os.environ.items() if name not in elsewhere}
     try:
-        done = subprocess.run(
-            ["git", "-C", root, *arguments],
-            input=given.encode(),
-            capture_output=True,
-            env=environment | {"GIT_NO_LAZY_FETCH": "1"},
-            check=False,
-        )
+        done = git.run(root, *arguments, given=given.encode(), seconds=None)
     except FileNotFoundError:
         raise SetupError(
             "Searching commits needs git, which is not on the PATH.", remedy="Install git."
