@@ -72,10 +72,20 @@ def test_a_scoped_memory_stays_in_its_scope(store, fields, view):
     assert start_package(store, branch="main", session="s2") == ""
 
 
-def test_what_the_harness_loads_itself_is_left_out(store):
-    memory_writes.add(store, text="Use tabs", source_file="AGENTS.md")
-    assert start_package(store, loaded_files=["AGENTS.md"]) == ""
-    assert "Use tabs" in start_package(store, loaded_files=["CLAUDE.md"])
+def test_a_rule_comes_before_the_rest_in_a_small_budget(store):
+    for kind in ("fact", "decision", "rule"):
+        memory_writes.add(store, text=f"One {kind} of about a dozen words, " * 2, kind=kind)
+    assert "One rule" in start_package(store, budget=100)
+
+
+def test_a_short_new_rule_beats_long_old_corrections(store):
+    for number in range(12):
+        text = f"Correction {number}: " + "many more words " * 20
+        memory_writes.add(
+            store, text=text, kind="correction", importance=0.8, said_at=NOW - 9 * DAY
+        )
+    memory_writes.add(store, text="Never edit migrations", kind="rule", importance=0.3, said_at=NOW)
+    assert "Never edit" in start_package(store, budget=250)
 
 
 def test_history_is_layered_and_old_sessions_fade_by_importance(store):

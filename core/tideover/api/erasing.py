@@ -3,6 +3,7 @@
 from tideover.api.workspace import Workspace
 from tideover.base.memory import Memory
 from tideover.lifecycle import contexts
+from tideover.sharing.vault import copies
 from tideover.store import backups, forgetting, known, opening
 from tideover.store.connection import Store
 
@@ -11,6 +12,7 @@ def forget(workspace: Workspace, memory_id: str) -> list[str]:
     folder, memory = workspace.locate(memory_id)
     store = workspace.writable(folder)
     out_of_reach = _transcripts(workspace.reading(), store, memory)
+    out_of_reach += copies.unreached(store, workspace.repository, memory.id)
     repositories = [workspace.repository]
     if folder != workspace.repository.folder:
         repositories = known.repositories()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tideover.api.workspace import Workspace
 from tideover.base.memory import KINDS
 from tideover.capture import failures, pauses
+from tideover.sharing.vault import place
 from tideover.store.connection import FILE_NAME
 
 
@@ -22,6 +23,8 @@ class Status(NamedTuple):
     paused: bool
     #: Why the last capture failed, if it did.
     fault: str
+    #: What to do about a vault that the clone holds and does not read yet.
+    invitation: str
 
 
 def of(workspace: Workspace) -> Status:
@@ -42,4 +45,5 @@ def of(workspace: Workspace) -> Status:
         last or 0.0,
         pauses.is_paused(repository),
         (failures.current(repository) or {}).get("cause", ""),
+        place.invitation(repository),
     )

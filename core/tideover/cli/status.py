@@ -25,5 +25,6 @@ def status(as_json: AsJson = False) -> None:
         ("sessions", str(now.sessions)),
         ("capture", "paused: `tideover resume` starts it" if now.paused else capture),
         ("store", f"{now.store} ({now.store_bytes / 1e6:.1f} MB)"),
+        *([("vault", now.invitation)] if now.invitation else []),
     ]
     return print_table(("", ""), rows)

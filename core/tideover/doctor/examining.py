@@ -23,6 +23,7 @@ _CHECKS = {
     "Search": own_checks.model,
     "Store": own_checks.store,
     "Capture": own_checks.capture,
+    "Vault": own_checks.vault,
     "Faults": own_checks.log,
 }
 _LIBRARIES = ("apsw", "sqlite-vec", "model2vec", "presidio-analyzer", "pydantic", "mcp")

@@ -14,6 +14,8 @@ from tideover.embedding.status import status
 from tideover.install import launchers, receipts
 from tideover.install.dialogue import short
 from tideover.lifecycle import backlog
+from tideover.sharing.vault import place as vaults
+from tideover.sharing.vault import sync as vault_sync
 from tideover.store import checkup as store_checkup
 
 FAULT_DAYS = 7
@@ -67,6 +69,13 @@ def capture(repository: Repository) -> Iterator[Finding]:
         remedy = f"{FIX} One that has been deleted is given up by itself."
         found.append(Problem(cause, remedy, serious=False))
     yield from problems("Capture", found, "No transcript is waiting or unreadable.")
+
+
+def vault(repository: Repository) -> Iterator[Finding]:
+    if place := vaults.load(repository):
+        yield from problems("Vault", list(vault_sync.problems(place)), f"In {short(place.folder)}.")
+    elif invitation := vaults.invitation(repository):
+        yield Finding("Vault", "warning", "The vault in this clone is not read.", invitation)
 
 
 def log(repository: Repository) -> Iterator[Finding]:

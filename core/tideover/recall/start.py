@@ -19,15 +19,17 @@ HEADINGS = {
 }
 
 _BINDING = ("rule", "correction")
-#: Each step fills the package up to this share of its budget, so that no kind crowds out the rest.
-_SHARES = (
-    (_BINDING, 0.5),
-    (("decision",), 0.8),
-    (("followup",), 0.87),
-)
+#: Each in turn may take this share of the room that is left, so that none crowds out the rest.
+_RULES_SHARE = 0.45
+_SHARES = (("decision", 0.6), ("followup", 0.35))
 #: What being new is worth, beside a standing of about 1 to 2. A rule hardly ages.
 _NEWNESS = {"rule": 0.15, "correction": 0.4, "decision": 0.8, "fact": 0.6, "followup": 0.8}
 _HALF_LIFE_SECONDS = 14 * 24 * 3600
+#: What the last day or so settled is what a new session is likeliest to go on with.
+_JUST_SAID = 0.4
+_JUST_SAID_SECONDS = 24 * 3600
+#: A long line must be worth the two short ones that it keeps out.
+_COST_PER_TOKEN = 0.005
 _TOKENS_PER_LINE = 30
 _CANDIDATES = (
     "SELECT n, kind, standing, confirmed_at FROM memories WHERE status = 'active'"
@@ -39,11 +41,10 @@ def fill(package: Package, view: View) -> None:
     package.arrange(PINNED, *HEADINGS.values())
     ranked = _ranked(view, package.budget)
     _add_pinned(package, ranked)
+    _add_share(package, [memory for memory in ranked if memory.kind in _BINDING], _RULES_SHARE)
     history.add_last_session(package, view)
-    for kinds, share in _SHARES:
-        for memory in ranked:
-            if memory.kind in kinds:
-                _add(package, memory, up_to=share)
+    for kind, share in _SHARES:
+        _add_share(package, [memory for memory in ranked if memory.kind == kind], share)
     for memory in ranked:
         _add(package, memory, up_to=0.93)
     history.add_earlier_sessions(package, view)
@@ -68,6 +69,13 @@ def fill_with_rules(package: Package, view: View) -> None:
             _add(package, memory)
 
 
+def _add_share(package: Package, ranked: list[Memory], share: float) -> None:
+    """The best one goes in if it fits at all."""
+    used = package.tokens / max(package.budget, 1)
+    for position, memory in enumerate(ranked):
+        _add(package, memory, up_to=used + share * (1 - used) if position else 1.0)
+
+
 def _add_pinned(package: Package, ranked: list[Memory]) -> None:
     for memory in ranked:
         if memory.pinned:
@@ -86,7 +94,7 @@ def _ranked(view: View, budget: int) -> list[Memory]:
     """Return the best of each kind, best first, found by index however large the store is."""
     count = max(20, budget // _TOKENS_PER_LINE)
     scored = [pair for store in view.stores for pair in _best(store, view, count)]
-    scored.sort(key=lambda pair: -pair[0])
+    scored.sort(key=lambda pair: _COST_PER_TOKEN * pair[1].tokens - pair[0])
     return [memory for _, memory in scored if view.shows(memory)]
 
 
@@ -101,6 +109,7 @@ def _best(store: Store, view: View, count: int) -> list[tuple[float, Memory]]:
     by_kind: dict[str, list[tuple[float, int]]] = {kind: [] for kind in KINDS}
     for n, kind, standing, at in rows:
         newness = _NEWNESS[kind] * 0.5 ** ((newest - at) / _HALF_LIFE_SECONDS)
+        newness += _JUST_SAID * 0.5 ** ((newest - at) / _JUST_SAID_SECONDS)
         by_kind[kind].append((standing + newness, n))
     best = [pair for pairs in by_kind.values() for pair in sorted(pairs, reverse=True)[:count]]
     found = memories.by_number(store, [n for _, n in best])

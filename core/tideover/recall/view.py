@@ -8,7 +8,7 @@ from tideover.store.connection import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable
 
     from tideover.store.connection import Values
 
@@ -21,19 +21,19 @@ class View:
         *,
         branch: str = "",
         session: str = "",
-        loaded_files: Sequence[str] = (),
+        is_loaded: Callable[[Memory], bool] = lambda memory: False,
     ) -> None:
         #: The repository's store, if it has one yet.
         self.store = store
         self.stores = [each for each in (store, user_store) if each]
         self.branch = branch
         self.session = session
-        #: Rules files, or folders of them, that the harness puts into the context itself.
-        self._loaded_files = tuple(loaded_files)
+        #: Tells what the harness puts into the context itself, from its rules files.
+        self._is_loaded = is_loaded
 
     def shows(self, memory: Memory) -> bool:
         """Tell whether a memory may be injected here."""
-        if memory.status != "active" or memory.source_file.startswith(self._loaded_files):
+        if memory.status != "active" or self._is_loaded(memory):
             return False
         if memory.scope == "branch":
             return memory.branch == self.branch
