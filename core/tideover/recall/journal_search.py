@@ -6,7 +6,6 @@ So each term also counts, for less, in the turns around it and in its whole sess
 
 from __future__ import annotations
 
-from tideover.base import quickjson
 from tideover.recall import dates, matching
 from tideover.store import bm25, words
 from tideover.store.connection import Store
@@ -100,7 +99,7 @@ def _match(
     around |= _around(store, nearby - leads)
     wanted = {*own, *around, *(m for each in around.values() for m in each.values())}
     sql = f"{_ROWS} AND {only.sql or 1}"
-    rows = {n: rest for n, *rest in store.rows(sql, (quickjson.dumps(list(wanted)), *only.values))}
+    rows = {n: rest for n, *rest in store.rows(sql, (words.listed(wanted), *only.values))}
     found = [n for n in around if n in rows]
     if query.probe:
         cosines = query.probe.cosines(TURNS, found)
@@ -143,7 +142,7 @@ def _around(store: Store, numbers: Collection[int]) -> dict[int, dict[int, int]]
     """Return each turn's neighbours by their distance. Sessions interleave, so `n + 1` won't do."""
     around: dict[int, dict[int, int]] = {n: {} for n in numbers}
     for step, sql in ((-1, _NEIGHBOURS.format("<", "DESC")), (1, _NEIGHBOURS.format(">", ""))):
-        for n, listed in store.rows(sql, (quickjson.dumps(list(numbers)),)):
+        for n, listed in store.rows(sql, (words.listed(numbers),)):
             nearest_first = sorted(map(int, (listed or "").split()), reverse=step < 0)
             around[n] |= {step * i: m for i, m in enumerate(nearest_first, 1)}
     return around

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import log10
 
-from tideover.base import quickjson, word_frequency
+from tideover.base import word_frequency
 from tideover.base.errors import SetupError
 from tideover.embedding import token_table
 from tideover.embedding.token_table import TokenTable
@@ -110,7 +110,7 @@ def match(store: Store, corpus: Corpus, text: str, only: Filter, count: int) -> 
     cosines = {}
     if probe := query.probe:
         if corpus is MEMORIES and query.size > _COMPARE_ALL and only.keeps_most:
-            among = quickjson.dumps(probe.shortlist(_SHORTLIST_PER_HIT * count))
+            among = words.listed(probe.shortlist(_SHORTLIST_PER_HIT * count))
             only = only.narrowed("n IN (SELECT value FROM json_each(?))", among)
         cosines = probe.nearest(corpus, count, only.sql, only.values)
         cosines |= probe.cosines_of(corpus, found, _ON_THE_SPOT)
@@ -132,7 +132,7 @@ def without_zeros(**parts: float) -> Parts:
 def texts(store: Store, corpus: Corpus, numbers: Collection[int]) -> dict[int, str]:
     """Return the texts of some rows, in the order given."""
     rows = f"json_each(?) CROSS JOIN {corpus.table} ON n = value AND text NOTNULL"
-    return dict(store.rows(f"SELECT n, text FROM {rows}", (quickjson.dumps(list(numbers)),)))
+    return dict(store.rows(f"SELECT n, text FROM {rows}", (words.listed(numbers),)))
 
 
 def _embed(table: TokenTable, text: str) -> bytes | None:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 #: How many matches beyond the limit are weighted, since a weight can lift one into it.
-_SPARE = 60
+_SPARE = 30
 
 
 def search(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import apsw
 
-from tideover.base import quickjson
 from tideover.store import words
 from tideover.store.connection import Store
 from tideover.store.corpora import Corpus
@@ -52,7 +51,7 @@ def score_terms(
             leads.update(store.column(f"SELECT w.rowid {source} {newest}", (together, *values)))
         among = "WHERE +w.rowid IN (SELECT value FROM json_each(?))"
         for term in common:
-            scores[term] |= rows(term, among, quickjson.dumps(list(leads - scores[term].keys())))
+            scores[term] |= rows(term, among, words.listed(leads - scores[term].keys()))
     return scores, sum(t.weight * words.rarity(max(counts[t], 1), total) for t in terms) or 1.0
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from tideover.base import quickjson
 from tideover.base.memory import Memory
 from tideover.embedding import token_table
 from tideover.store import memories, terms, vectors, words
@@ -28,7 +27,7 @@ def neighbours(store: Store, text: str, limit: int) -> list[tuple[Memory, float 
     readable = table and table.reads(text)
     probe = vectors.probe(store, table, table.embed(text) if table and readable else None)
     cosines = probe.nearest_memories(_SHORTLIST + 2 * limit) if probe else {}
-    texts = dict(store.rows(_STANDING, (quickjson.dumps([*by_words, *cosines]),)))
+    texts = dict(store.rows(_STANDING, (words.listed([*by_words, *cosines]),)))
     if probe:
         cosines = probe.cosines_of(MEMORIES, texts, limit)
     most = max(by_words.values(), default=1.0)

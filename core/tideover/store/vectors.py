@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from tideover.base import quickjson
 from tideover.embedding import distance
 from tideover.embedding.token_table import TokenTable
-from tideover.store import sketches
+from tideover.store import sketches, words
 from tideover.store.connection import Store
 from tideover.store.corpora import MEMORIES, Corpus
 
@@ -51,7 +50,7 @@ class Probe:
             return {}
         among = "n IN (SELECT value FROM json_each(?))"
         sql = f"SELECT n, {_COSINE} FROM {corpus.vectors} WHERE {among}"
-        return dict(self._store.rows(sql, (self._vector, quickjson.dumps(list(numbers)))))
+        return dict(self._store.rows(sql, (self._vector, words.listed(numbers))))
 
     def cosines_of(
         self, corpus: Corpus, texts: Mapping[int, str], on_the_spot: int

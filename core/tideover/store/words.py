@@ -16,6 +16,11 @@ _MOST_HOLDERS = 64
 _MOST_TOGETHER = 4
 
 
+def listed(numbers: Iterable[int]) -> str:
+    """Return row numbers as JSON, for `json_each`."""
+    return str(list(numbers))
+
+
 def size(store: Store, corpus: Corpus) -> int:
     """Return about how many rows there are, without counting them."""
     return int(store.value(f"SELECT coalesce(max(n), 0) FROM {corpus.table}"))
