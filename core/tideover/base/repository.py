@@ -7,6 +7,8 @@ import os
 from tideover.base.digests import digest
 from tideover.base.home import home
 
+_SHARED = 0o1002  # sticky, and writable by all
+
 
 class Repository:
     """A git work tree, or a plain folder outside git."""
@@ -61,7 +63,14 @@ def _git_dir(folder: str) -> str:
     path = os.path.join(folder, ".git")
     if os.path.isfile(path):  # a linked work tree or a submodule
         path = os.path.realpath(os.path.join(folder, _first_line(path).removeprefix("gitdir: ")))
-    return path if os.path.isfile(os.path.join(path, "HEAD")) else ""
+    return path if os.path.isfile(os.path.join(path, "HEAD")) and not _is_planted(folder) else ""
+
+
+def _is_planted(folder: str) -> bool:
+    """Anyone can put a `.git` in a folder such as /tmp, and would get the store of all below it."""
+    if not hasattr(os, "geteuid") or os.stat(folder).st_mode & _SHARED != _SHARED:
+        return False
+    return os.lstat(os.path.join(folder, ".git")).st_uid not in (0, os.geteuid())
 
 
 def _first_line(path: str) -> str:

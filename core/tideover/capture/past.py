@@ -1,10 +1,10 @@
 """Finding the sessions that were held before Tideover was there."""
 
 import os
-import subprocess
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tideover.base import git
 from tideover.base.errors import SetupError
 from tideover.base.repository import Repository, find
 from tideover.harnesses import registry
@@ -59,8 +59,8 @@ def _modified(session: Past) -> float:
 
 def _work_trees(root: str) -> list[str]:
     try:
-        command = ["git", "-C", root, "worktree", "list", "--porcelain"]
-        listing = os.fsdecode(subprocess.run(command, capture_output=True, check=False).stdout)
+        done = git.run(root, "worktree", "list", "--porcelain", seconds=None)
+        listing = os.fsdecode(done.stdout)
     except OSError:
         listing = ""  # git is not installed
     others = (line[9:] for line in listing.splitlines() if line.startswith("worktree "))

@@ -2,11 +2,10 @@
 
 import json
 import re
-import subprocess
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from tideover.base import repository
+from tideover.base import git, repository
 from tideover.base.digests import digest
 from tideover.base.errors import SetupError
 from tideover.harnesses.configuring.edits import Edit, TextBlock
@@ -58,9 +57,9 @@ def _is_tracked(path: Path) -> bool:
     real = path.resolve()
     if not real.is_file() or not repository.find(real.parent).git_dir:
         return False
-    command = ["git", "--literal-pathspecs", "ls-files", "--error-unmatch", "--", real.name]
+    question = ("--literal-pathspecs", "ls-files", "--error-unmatch", "--", real.name)
     try:
-        return subprocess.run(command, cwd=real.parent, capture_output=True).returncode == 0
+        return git.run(str(real.parent), *question, seconds=None).returncode == 0
     except OSError:
         return False
 

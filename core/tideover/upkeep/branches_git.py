@@ -5,7 +5,7 @@ import subprocess
 from functools import cached_property
 from typing import NamedTuple
 
-from tideover.base import files
+from tideover.base import files, git
 from tideover.base.errors import SetupError
 from tideover.base.repository import Repository
 
@@ -14,8 +14,6 @@ _REMOTES = "refs/remotes/"
 _USUAL_MAIN_NAMES = ("main", "master", "trunk", "develop")
 _CHECKOUT = "checkout: moving from "
 _RENAME = f"Branch: renamed {HEADS}"
-_POINTING_ELSEWHERE = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
-_SECONDS = 30
 _LOG_BYTES = 4 * 1024 * 1024
 
 
@@ -53,6 +51,7 @@ class Git:
         self._folder = repository.common_dir
         # A linked work tree may have been removed since the hook ran.
         self._root = repository.root if os.path.isdir(repository.git_dir) else self._folder
+        self._options = ("--literal-pathspecs", *["--git-dir=."] * (self._root == self._folder))
         #: Each branch's ref and commit, local or remote, the most recently committed to first.
         self.tips: dict[str, str] = {}
         self._defaults: set[str] = set()
@@ -65,17 +64,10 @@ class Git:
                 self._defaults.add(name_of(target))
 
     def lines(self, *arguments: str, given: str = "", may_fail: bool = False) -> list[str]:
-        environment = {k: v for k, v in os.environ.items() if k not in _POINTING_ELSEWHERE}
-        command = ["git", "--literal-pathspecs", "-c", "protocol.allow=never"]
         try:
-            done = subprocess.run(
-                [*command, "-C", self._root, *arguments],
-                input=os.fsencode(given),
-                capture_output=True,
-                env=environment | {"GIT_NO_LAZY_FETCH": "1"},
-                timeout=_SECONDS,
-                check=not may_fail,
-            )
+            done = git.run(self._root, *self._options, *arguments, given=os.fsencode(given))
+            if not may_fail:
+                done.check_returncode()
         except (OSError, subprocess.SubprocessError) as error:
             how = "was not found" if isinstance(error, OSError) else f"{arguments[0]} failed"
             raise SetupError(
