@@ -134,8 +134,8 @@ def test_a_damaged_store_is_set_aside_and_restored(agent, repo, damage):
     ruins = {"overwritten": b"x" * 9000, "emptied": b"", "cut-off": path.read_bytes()[:20_000]}
     path.write_bytes(ruins[damage])
     session = agent()
-    assert session.start() == ""
     assert "is damaged" in store_checkup.check(find(repo))[0].cause
+    assert "Redis" in session.start()
     session.say(RULE)
     assert count() == 2
     assert [p.read_bytes() for p in path.parent.glob("*damaged*[0-9a-f]")] == [ruins[damage]]

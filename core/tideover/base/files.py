@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import time
 
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
 _BINARY = getattr(os, "O_BINARY", 0)
+_DRAFT_SECONDS = 600
 
 
 def make_private_folder(path: str | os.PathLike[str]) -> None:
@@ -57,6 +59,35 @@ def remove_if_present(path: str | os.PathLike[str]) -> None:
         os.remove(path)
     except FileNotFoundError:
         pass
+
+
+def is_draft(name: str) -> bool:
+    """Tell whether a file is one that `write_atomically` has not finished with."""
+    parts = name.rsplit(".", 2)
+    is_random = len(parts) == 3 and len(parts[1]) == 8 and not parts[1].strip("0123456789abcdef")
+    return is_random and name.startswith(".") and name.endswith(".tmp")
+
+
+def remove_old_drafts(folder: str) -> None:
+    """Remove what killed writes have left in one of Tideover's own folders."""
+    for name in filter(is_draft, names_in(folder)):
+        if age(path := os.path.join(folder, name)) > _DRAFT_SECONDS:
+            remove_if_present(path)
+
+
+def remove_drafts_of(path: str | os.PathLike[str]) -> None:
+    folder, name = os.path.split(os.path.realpath(path))
+    for draft in filter(is_draft, names_in(folder)):
+        if draft.rsplit(".", 2)[0] == f".{name[:100]}":
+            remove_if_present(os.path.join(folder, draft))
+
+
+def age(path: str) -> float:
+    """Return how far a file's time is from now, either way, since clocks jump. 0 if it is gone."""
+    try:
+        return abs(time.time() - os.path.getmtime(path))
+    except FileNotFoundError:
+        return 0.0
 
 
 def write_atomically(

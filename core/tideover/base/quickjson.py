@@ -43,6 +43,12 @@ def load_file(path: str) -> Any:
         return None
 
 
+def load_table(path: str) -> dict[str, Any]:
+    """Do the same for a file that should hold an object. Anything else counts as an empty one."""
+    found = load_file(path)
+    return found if isinstance(found, dict) else {}
+
+
 def dumps(value: object) -> str:
     """Return compact JSON in ASCII, which survives any code page and any split of a pipe."""
     if isinstance(value, str):

@@ -46,7 +46,7 @@ def load(repository: Repository) -> Settings:
     if not versions:
         return Settings()
     cache = os.path.join(repository.state, "settings.json")
-    outcome = quickjson.load_file(cache) or {}
+    outcome = quickjson.load_table(cache)
     if outcome.get("versions") != versions:
         outcome = {"versions": versions, **_validate(list(versions))}
         try:
@@ -63,7 +63,9 @@ def _version(path: str) -> str:
         status = os.stat(path)
     except (FileNotFoundError, NotADirectoryError):
         return ""
-    return f"{__version__} {status.st_ino} {status.st_mtime_ns} {status.st_size}"
+    # The second time also changes when an unreadable file is made readable.
+    times = f"{status.st_mtime_ns} {status.st_ctime_ns}"
+    return f"{__version__} {status.st_ino} {times} {status.st_size}"
 
 
 def _validate(present: list[str]) -> dict[str, Any]:

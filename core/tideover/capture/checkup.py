@@ -20,13 +20,10 @@ _SURELY_SPOKEN_BYTES = 100_000
 
 def check(repository: Repository) -> list[Problem]:
     problems = []
-    if pauses.is_paused(repository):
-        problems.append(
-            Problem(
-                "Capture is paused in this repository.", "Run `tideover resume`.", serious=False
-            )
-        )
     try:
+        if pauses.is_paused(repository):
+            cause = "Capture is paused in this repository."
+            problems.append(Problem(cause, "Run `tideover resume`.", serious=False))
         masker_for(settings.load(repository))
     except SetupError as error:
         problems.append(Problem(str(error), error.remedy))

@@ -18,7 +18,11 @@ def note_failure(repository: Repository, error: BaseException) -> None:
     faults.record("capture", error, repository.folder)
     cause, remedy = faults.describe(error)
     failure = current(repository) or {"count": 0, "told": False}
-    _save(repository, failure | {"count": failure["count"] + 1, "cause": cause, "remedy": remedy})
+    failure |= {"count": failure["count"] + 1, "cause": cause, "remedy": remedy}
+    try:
+        _save(repository, failure)
+    except OSError:
+        pass  # the same full disk
 
 
 def note_success(repository: Repository) -> None:
@@ -35,8 +39,8 @@ def take_notice(repository: Repository) -> str:
 
 
 def current(repository: Repository) -> dict[str, Any] | None:
-    failure: dict[str, Any] | None = quickjson.load_file(_path(repository))
-    return failure
+    failure = quickjson.load_table(_path(repository))
+    return failure if failure.keys() >= {"count", "told", "cause", "remedy"} else None
 
 
 def _save(repository: Repository, failure: dict[str, Any]) -> None:

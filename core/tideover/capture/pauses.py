@@ -6,15 +6,49 @@ import os
 import time
 
 from tideover.base import files, quickjson
+from tideover.base.digests import digest
+from tideover.base.errors import SetupError
 from tideover.base.repository import Repository
+
+_SET_BACK = b"the clock was set back"
+_SLACK_SECONDS = 60
+
+
+class Sieve:
+    """Tells which of a transcript's unread turns may have been said during a pause."""
+
+    def __init__(self, repository: Repository, transcript: str) -> None:
+        self._paused = intervals(repository)
+        self._mark = _mark_path(repository, transcript)
+        self._noted = files.read_if_present(self._mark) if self._paused else None
+
+    def holds_back(self, at: float) -> bool:
+        """`at` is 0 for a turn that the transcript does not date."""
+        if self._noted is not None and not at:
+            return True
+        if self._noted == _SET_BACK:
+            resumed = self._paused[-1][1] or float("inf")
+            return not resumed <= at <= time.time() + _SLACK_SECONDS
+        at = at or time.time()
+        return any(start <= at and (end is None or at < end) for start, end in self._paused)
+
+    def finish(self) -> None:
+        """Note that the transcript has been read to its end."""
+        if self._noted is not None and self._paused[-1][1] is not None:
+            files.remove_if_present(self._mark)
+
+
+def note_talk(repository: Repository, transcript: str) -> None:
+    """Note that a transcript grows during a pause, in case its own times do not show that."""
+    mark = _mark_path(repository, transcript)
+    if time.time() < intervals(repository)[-1][0]:
+        files.write_atomically(mark, _SET_BACK, sync=False)
+    else:
+        files.append(mark, b"")
 
 
 def is_paused(repository: Repository) -> bool:
     return any(end is None for _, end in intervals(repository))
-
-
-def covers(paused: list[tuple[float, float | None]], at: float) -> bool:
-    return any(start <= at and (end is None or at < end) for start, end in paused)
 
 
 def pause(repository: Repository) -> None:
@@ -28,8 +62,16 @@ def resume(repository: Repository) -> None:
 
 
 def intervals(repository: Repository) -> list[tuple[float, float | None]]:
-    data = files.read_if_present(_path(repository))
-    return [(start, end) for start, end in quickjson.loads(data)] if data else []
+    path = _path(repository)
+    try:
+        data = files.read_if_present(path)
+        listed = [] if data is None else quickjson.loads(data)
+        return [(float(start), None if end is None else float(end)) for start, end in listed]
+    except (ValueError, TypeError):
+        raise SetupError(
+            f"{path}, which says when capture was paused, is damaged, so nothing is captured.",
+            remedy="Delete it. What was said during past pauses may then be read.",
+        ) from None
 
 
 def _save(repository: Repository, paused: list[tuple[float, float | None]]) -> None:
@@ -38,3 +80,7 @@ def _save(repository: Repository, paused: list[tuple[float, float | None]]) -> N
 
 def _path(repository: Repository) -> str:
     return os.path.join(repository.folder, "pauses.json")
+
+
+def _mark_path(repository: Repository, transcript: str) -> str:
+    return os.path.join(repository.state, "paused", digest(os.path.realpath(transcript)))

@@ -12,14 +12,14 @@ from tideover.base.locks import Lock
 from tideover.base.repository import Repository
 from tideover.base.settings import Settings
 from tideover.base.turns import Batch, Turn
-from tideover.capture import pauses, transcripts
+from tideover.capture import applying, dating, pauses, transcripts
 from tideover.capture.masking import mask_batch, masker_for
-from tideover.capture.settle import Source, settle, withdraw
+from tideover.capture.settle import Source, withdraw
 from tideover.capture.transcripts import Progress
 from tideover.extract.extractor import extract
 from tideover.harnesses import registry
-from tideover.store import activity, connection, forgetting, journal, opening, sessions
-from tideover.store.connection import Store
+from tideover.store import activity, erasures, forgetting, journal, sessions
+from tideover.store.connection import DamagedStoreError, Store
 
 CONTEXT_TURNS = 60
 #: After this many failures at one place, the text at fault is skipped and reported.
@@ -44,7 +44,6 @@ class Capture:
         self._repository = repository
         self._settings = settings
         self._masker = masker_for(settings)
-        self._paused = pauses.intervals(repository)
 
     def transcript(self, path: str, harness: str, session: str = "", *, live: bool = False) -> int:
         """Capture what is new in a file, and return how many turns that was.
@@ -60,40 +59,61 @@ class Capture:
         path = os.path.realpath(path)
         status = os.stat(registry.file_of(path))
         progress = transcripts.load(self._store, path, harness)
+        sieve = pauses.Sieve(self._repository, path)
         try:
             for batch in registry.transcript(harness).read(path, progress.cursor):
+                unwanted = {turn.key for turn in batch.turns if sieve.holds_back(turn.at)}
                 batch = batch._replace(
                     session=batch.session or session or digest(path),
                     branch=batch.branch or (self._repository.branch() if live else ""),
-                    turns=_dated(batch.turns, min(status.st_mtime, time.time())),
+                    turns=dating.dated(batch.turns, min(status.st_mtime, time.time())),
                 )
                 before = progress.turns
-                progress = self._capture(batch, progress._replace(size=status.st_size))
+                progress = self._capture(batch, progress._replace(size=status.st_size), unwanted)
                 yield progress.turns - before
+            sieve.finish()
+        except DamagedStoreError:
+            raise
         except SetupError as error:
             transcripts.save(self._store, progress._replace(failures=progress.failures + 1))
             raise TranscriptError(str(error), remedy=error.remedy) from None
 
     def early_reply(self, text: str, harness: str, session: str) -> None:
         """Capture a reply that the transcript does not hold yet. It is not counted again later."""
-        masked = self._masker.mask(text).text
-        turn = Turn("assistant", text, key=_early_key(masked), at=time.time())
+        turn = Turn("assistant", text, at=time.time())
         batch = Batch(session, "", (turn,), branch=self._repository.branch())
-        self._capture(batch, Progress("", harness))
+        masked = mask_batch(batch, self._masker, self._repository, skip_failures=True).batch
+        turns = tuple(turn._replace(key=_early_key(each.text)) for each in masked.turns)
+        self._capture(batch._replace(turns=turns), Progress("", harness), set())
 
-    def _capture(self, batch: Batch, progress: Progress) -> Progress:
+    def _capture(self, batch: Batch, progress: Progress, unwanted: set[str]) -> Progress:
+        """`unwanted` has the keys of the turns that were said while capture was paused."""
         # Masking and extraction are slow, so they come before the write lock is taken.
+        unseen = self._unseen(batch)
+        passed_over = [turn for turn in unseen.turns if turn.key in unwanted]
+        if unwanted:
+            wanted = tuple(turn for turn in unseen.turns if turn.key not in unwanted)
+            unseen = unseen._replace(
+                turns=wanted, todos=(), todos_replaced=False, read=(), edited=()
+            )
         batch, kinds = mask_batch(
-            self._unseen(batch),
-            self._masker,
-            self._repository,
-            skip_failures=progress.failures >= PATIENCE,
+            unseen, self._masker, self._repository, skip_failures=progress.failures >= PATIENCE
         )
+        while not (stored := self._store_masked(batch, progress, kinds, passed_over)):
+            pass
+        return stored
+
+    def _store_masked(
+        self, batch: Batch, progress: Progress, kinds: list[str], passed_over: list[Turn]
+    ) -> Progress | None:
+        """None if something was forgotten meanwhile, which the extraction may have drawn on."""
         store = self._store
+        erased = erasures.count(store)
         early = {turn: n for turn in batch.turns if (n := self._captured_early(batch, turn))}
         fresh = [t for t in batch.turns if t not in early]
         fresh = [t for t in fresh if not forgetting.turn_was_forgotten(store, t)]
         context = self._context(batch, progress) if fresh else {}
+        fresh = dating.in_order(fresh, context.values() if progress.turns else ())
         turns = [*context.values(), *fresh]
         extraction = self._extract(turns, len(context))
         skipped = {
@@ -109,6 +129,10 @@ class Capture:
             failures=0,
         )
         with store.writing(batch.session):
+            if erasures.count(store) != erased:
+                return None
+            for turn in passed_over:  # without its text, so that no second reading stores it
+                journal.add(store, batch.session, turn, keep_text=False)
             for turn, n in early.items():
                 store.run("UPDATE turns SET key = ? WHERE n = ?", (turn.key, n))
             self._withdraw(batch)
@@ -123,13 +147,9 @@ class Capture:
         return progress
 
     def _unseen(self, batch: Batch) -> Batch:
-        """Leave out what is stored already, and what was said while capture was paused."""
-        allowed = {t.key: t for t in batch.turns if not pauses.covers(self._paused, t.at)}
-        if len(allowed) < len({turn.key for turn in batch.turns}):
-            batch = batch._replace(todos=(), todos_replaced=False, read=(), edited=())
-        stored = (journal.number_of(self._store, batch.session, key) for key in allowed)
-        unseen = (turn for turn, n in zip(allowed.values(), stored, strict=True) if n is None)
-        return batch._replace(turns=tuple(unseen))
+        by_key = {turn.key: turn for turn in batch.turns}
+        unseen = (key for key in by_key if not journal.number_of(self._store, batch.session, key))
+        return batch._replace(turns=tuple(by_key[key] for key in unseen))
 
     def _captured_early(self, batch: Batch, turn: Turn) -> int | None:
         if turn.role != "assistant":
@@ -172,12 +192,6 @@ class Capture:
             journal.erase(self._store, batch.session, numbers)
 
     def _settle(self, source: Source, extraction: Extraction) -> None:
-        own = tuple(finding for finding in extraction.findings if finding.scope == "user")
-        if own:
-            folder = connection.user_folder()
-            with opening.open_for_writing(folder) as user_store, user_store.writing(source.session):
-                settle(user_store, source, Extraction(own))
-        rest = tuple(finding for finding in extraction.findings if finding.scope != "user")
         if self._settings.journal:
             self._store.run_many(
                 "INSERT OR IGNORE INTO quotes VALUES (?, ?, ?, ?, ?, NULL)",
@@ -186,7 +200,7 @@ class Capture:
                     for turn, *more in extraction.quotes
                 ],
             )
-        settle(self._store, source, extraction._replace(findings=rest))
+        applying.apply(self._store, source, extraction)
 
     def _note_session(
         self, batch: Batch, harness: str, extraction: Extraction, masked_kinds: list[str]
@@ -215,10 +229,6 @@ class Capture:
             activity.note(store, activity.COMPACTED, at or last, session)
         for kind in set(masked_kinds):
             activity.note(store, activity.MASKED, last, session, kind, masked_kinds.count(kind))
-
-
-def _dated(turns: tuple[Turn, ...], fallback: float) -> tuple[Turn, ...]:
-    return tuple(turn if turn.at > 0 else turn._replace(at=fallback) for turn in turns)
 
 
 def _early_key(masked_text: str) -> str:

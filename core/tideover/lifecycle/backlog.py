@@ -61,7 +61,7 @@ def wait(repository: Repository, seconds: float) -> None:
     """Wait for turns that have just ended to be stored."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline and any(
-        stage in (DUE, TAKEN) and age < _STALE_SECONDS for _, stage, age in entries(repository)
+        stage in (DUE, TAKEN) and abs(age) < _STALE_SECONDS for _, stage, age in entries(repository)
     ):
         time.sleep(0.02)
 
@@ -69,7 +69,8 @@ def wait(repository: Repository, seconds: float) -> None:
 def start_worker(repository: Repository, harness: str, event: Event) -> None:
     """Start a detached worker. The job goes through a pipe, because the reply is not masked yet."""
     job = {
-        "root": repository.root,
+        # Not just the root: a harness may remove its work tree as the session ends.
+        "repository": [repository.root, repository.git_dir, repository.common_dir],
         "harness": harness,
         "session": event.session,
         "moment": event.moment,

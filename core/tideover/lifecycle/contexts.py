@@ -79,8 +79,10 @@ def drop_replays(repository: Repository) -> None:
 
 
 def prune(repository: Repository) -> None:
-    for path in _paths(repository):
-        if os.path.getmtime(path) < time.time() - _KEPT_SECONDS:
+    folder = os.path.join(repository.state, "contexts")
+    for stem in {name.partition(".")[0] for name in files.names_in(folder)} - {""}:
+        path = os.path.join(folder, stem)
+        if (files.age(path) or files.age(path + ".lock")) > _KEPT_SECONDS:
             files.remove_if_present(path + ".lock")
             files.remove_if_present(path)
 
@@ -96,7 +98,7 @@ def _paths(repository: Repository) -> list[str]:
 
 def _load(path: str) -> Context:
     context = Context()
-    context.__dict__.update(quickjson.load_file(path) or {})
+    context.__dict__.update(quickjson.load_table(path))
     return context
 
 

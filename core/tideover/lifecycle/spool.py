@@ -44,7 +44,7 @@ def move_into(store: Store, repository: Repository) -> None:
         for line in (files.read_if_present(taken) or b"").splitlines():
             try:
                 at, session, moment, recalled, tokens, milliseconds = quickjson.loads(line)
-            except ValueError:
+            except (ValueError, TypeError):
                 continue  # cut off by a full disk
             if milliseconds is None:
                 activity.note(store, activity.CALLED, at, session, moment)

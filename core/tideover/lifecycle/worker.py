@@ -1,9 +1,12 @@
 """The short-lived process that captures what hooks have noted, and then does the chores."""
 
+import _socket
 import os
 import sys
 import time
 from typing import Any
+
+import apsw
 
 from tideover.base import events, faults, files, quickjson, settings
 from tideover.base.locks import BusyError
@@ -12,7 +15,7 @@ from tideover.capture import failures, pipeline
 from tideover.capture.pipeline import Capture
 from tideover.harnesses import registry
 from tideover.lifecycle import backlog
-from tideover.store import known, opening
+from tideover.store import connection, known, opening
 from tideover.store.connection import DamagedStoreError
 
 _LIFETIME_SECONDS = 3600
@@ -30,7 +33,7 @@ def main() -> None:
     folder = ""
     try:
         job = quickjson.loads(sys.stdin.buffer.read())
-        repository = find(job["root"])
+        repository = Repository(*job["repository"])
         folder = repository.folder
         os.chdir(os.path.abspath(os.sep))  # so that the work tree can be removed meanwhile
         _limit_lifetime()
@@ -62,17 +65,20 @@ def capture_now(repository: Repository) -> bool:
 
 
 def _capture_backlog(repository: Repository, job: dict[str, Any], deadline: float) -> bool:
+    # Presidio imports urllib3, which would open a socket to see whether IPv6 works.
+    _socket.has_ipv6 = False  # type: ignore[misc]
     try:
         try:
             sound = _capture_entries(repository, job, deadline)
         except DamagedStoreError:
             opening.recover(repository.folder)
+            opening.recover(connection.user_folder())
             sound = _capture_entries(repository, job, deadline)
     except Exception as error:  # noqa: BLE001
         failures.note_failure(repository, error)
         for stem, stage, _ in backlog.entries(repository):
             if stage in (backlog.DUE, backlog.TAKEN):  # so that no new session waits for it
-                os.replace(f"{stem}.{stage}", f"{stem}.{backlog.RETRY}")
+                _rename(f"{stem}.{stage}", f"{stem}.{backlog.RETRY}")
         return False
     if sound:
         failures.note_success(repository)
@@ -86,9 +92,10 @@ def _capture_entries(repository: Repository, job: dict[str, Any], deadline: floa
     with opening.open_for_writing(repository.folder) as store:
         known.register(repository)
         for stem, stage, age in backlog.entries(repository):
-            entry = quickjson.load_file(f"{stem}.{stage}")
-            if not entry or age > _GIVEN_UP_SECONDS:
-                files.remove_if_present(f"{stem}.{stage}")
+            entry = quickjson.load_table(f"{stem}.{stage}")
+            if not entry.keys() >= {"harness", "session", "transcript", "root"}:
+                if abs(age) > _ABANDONED_SECONDS or stage != backlog.OPEN:
+                    files.remove_if_present(f"{stem}.{stage}")
                 continue
             # Each work tree has its own root and branch, and may be gone by now.
             tree = find(entry["root"])
@@ -97,10 +104,14 @@ def _capture_entries(repository: Repository, job: dict[str, Any], deadline: floa
             )
             try:
                 _capture_entry(capture, entry, stem, stage, job["moment"], deadline)
-            except (pipeline.TranscriptError, OSError) as error:
+            except (apsw.Error, DamagedStoreError):
+                raise
+            except Exception as error:  # noqa: BLE001 - one transcript must not hold up the rest
                 failures.note_failure(repository, error)
                 _rename(f"{stem}.{backlog.TAKEN}", f"{stem}.{backlog.RETRY}")
                 sound = False
+            if abs(age) > _GIVEN_UP_SECONDS:  # it has had a last try
+                files.remove_if_present(f"{stem}.{backlog.RETRY}")
         if job["reply"]:
             capture = Capture(store, repository, configured)
             capture.early_reply(job["reply"], job["harness"], job["session"])
@@ -113,10 +124,10 @@ def _capture_entry(
     path, taken = entry["transcript"], f"{stem}.{backlog.TAKEN}"
     file = registry.file_of(path)
     if not os.path.exists(file):
-        if stage != backlog.OPEN:
+        if stage != backlog.OPEN or files.age(f"{stem}.{stage}") > _GIVEN_UP_SECONDS:
             _rename(f"{stem}.{stage}", f"{stem}.{backlog.RETRY}")
         return
-    if stage == backlog.OPEN and time.time() - os.path.getmtime(file) < _ABANDONED_SECONDS:
+    if stage == backlog.OPEN and files.age(file) < _ABANDONED_SECONDS:
         if moment in (events.START, events.PROMPT):  # a new session may follow a killed one
             capture.transcript(path, entry["harness"], entry["session"], live=True)
         return

@@ -1,14 +1,13 @@
 """Two rotating copies of each store under `TIDEOVER_HOME`, which outlive a deleted clone."""
 
 import os
-import time
 
 import apsw
 
 from tideover.base import files
 from tideover.base.home import home
 from tideover.base.locks import Lock
-from tideover.store.connection import Store
+from tideover.store.connection import Store, suspect
 
 _GENERATIONS = ("latest.db", "previous.db")
 _ROTATE_SECONDS = 24 * 3600
@@ -51,27 +50,30 @@ def make_if_due(store: Store) -> None:
     if latest:
         if store.meta("backed_up_to") == _last_change(store):
             return
-        age = abs(time.time() - os.path.getmtime(latest))
-        if os.path.getsize(latest) > _LARGE_BYTES and age < _LARGE_INTERVAL_SECONDS:
+        if os.path.getsize(latest) > _LARGE_BYTES and files.age(latest) < _LARGE_INTERVAL_SECONDS:
             return
     make(store)
 
 
 def make(store: Store, *, alone: bool = False) -> None:
     """Copy the store. With `alone`, older copies go, since they hold something forgotten."""
-    if not series_folder(store.folder):
+    if not series_folder(store.folder) or _belongs_to_another(store.folder):
         start_series(store.folder)
     series = series_folder(store.folder)
     latest, previous, draft = (os.path.join(series, n) for n in (*_GENERATIONS, "draft.db"))
     with Lock(os.path.join(series, "lock"), 120):
         last_change = _last_change(store)
         files.remove_if_present(draft)
+        files.remove_if_present(f"{draft}-journal")
         os.close(files.open_private(draft, os.O_WRONLY))
         try:
             store.run("VACUUM INTO ?", (draft,))  # reads every row, so damage stops it
             if not alone and os.path.exists(latest) and _is_old(previous):
                 os.replace(latest, previous)
             os.replace(draft, latest)
+        except apsw.CorruptError:
+            suspect(store.folder)
+            raise
         finally:
             files.remove_if_present(draft)
         if alone:
@@ -86,20 +88,23 @@ def is_sound(path: str) -> bool:
     db = apsw.Connection(path, flags=apsw.SQLITE_OPEN_READONLY)
     try:
         db.set_busy_timeout(5000)
-        return bool(db.pragma("user_version") > 0 and db.pragma("quick_check") == "ok")
-    except (apsw.CorruptError, apsw.NotADBError):
+        is_ours = db.pragma("user_version") > 0 and Store(db, "").meta("key")
+        return bool(is_ours and db.pragma("integrity_check") == "ok")
+    except (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, UnicodeDecodeError):
         return False
     finally:
         db.close()
 
 
-def copy_file(source: str, target: str) -> None:
-    with open(source, "rb") as file:
-        files.write_atomically(target, file.read())
+def _belongs_to_another(folder: str) -> bool:
+    """A repository that was copied rather than moved has the name of the original's backups."""
+    series = series_folder(folder)
+    origin = os.fsdecode(files.read_if_present(os.path.join(series, "origin")) or b"")
+    return bool(origin) and series_folder(origin) == series and not os.path.samefile(origin, folder)
 
 
 def _is_old(path: str) -> bool:
-    return not os.path.exists(path) or time.time() - os.path.getmtime(path) > _ROTATE_SECONDS
+    return not os.path.exists(path) or files.age(path) > _ROTATE_SECONDS
 
 
 def _last_change(store: Store) -> int:

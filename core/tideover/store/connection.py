@@ -6,6 +6,7 @@ import os
 
 import apsw
 
+from tideover.base import files
 from tideover.base.errors import SetupError
 from tideover.base.home import home
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 FILE_NAME = "memory.db"
+SUSPECT_NAME = "suspect"
 _READ_WAIT_MS = 1000
 
 
@@ -32,6 +34,8 @@ class Store:
         #: Set inside `writing`: who makes the changes, and the name by which they are undone.
         self.actor = ""
         self.operation = ""
+        #: The file that a writer opened. Recovery may put another in its place.
+        self.inode = 0
 
     def rows(self, sql: str, values: Values = ()) -> list[Any]:
         return self.db.execute(sql, values).fetchall()
@@ -98,10 +102,25 @@ class _Transaction:
         store.actor = store.operation = ""
         try:
             if error is None:
+                _check_in_place(store)
                 store.run("COMMIT")
         finally:
             if store.db.in_transaction:
                 store.run("ROLLBACK")
+
+
+def _check_in_place(store: Store) -> None:
+    path = os.path.join(store.folder, FILE_NAME)
+    if store.inode and not (os.path.exists(path) and os.stat(path).st_ino == store.inode):
+        raise SetupError(
+            f"{path} was replaced or removed while it was open, so nothing was written.",
+            remedy="Try again.",
+        )
+
+
+def suspect(folder: str) -> None:
+    """Have the next writer check a store in which damage was met, and restore it."""
+    files.append(os.path.join(folder, SUSPECT_NAME), b"")
 
 
 def user_folder() -> str:
@@ -117,10 +136,8 @@ def open_for_reading(folder: str) -> Store | None:
     try:
         try:
             store = _connect(folder, path)
-        except (apsw.CantOpenError, apsw.ReadOnlyError):
-            # A read-only folder has no room for the WAL's index, nor can anyone be writing there.
-            escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
-            store = _connect(folder, f"file:{escaped}?immutable=1")
+        except (apsw.CantOpenError, apsw.ReadOnlyError, apsw.IOError, apsw.FullError):
+            store = _connect_somehow(folder, path)
         version = format_of(store)
     except apsw.Error as error:
         raise explain(error, folder) from error
@@ -132,11 +149,23 @@ def open_for_reading(folder: str) -> Store | None:
     return store
 
 
-def _connect(folder: str, name: str) -> Store:
-    db = apsw.Connection(name, flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
+def _connect(folder: str, name: str, access: int = apsw.SQLITE_OPEN_READONLY) -> Store:
+    db = apsw.Connection(name, flags=access | apsw.SQLITE_OPEN_URI)
     db.set_busy_timeout(_READ_WAIT_MS)
-    db.pragma("user_version")  # the file is not touched until something is read
+    try:
+        db.pragma("user_version")  # the file is not touched until something is read
+    except apsw.Error:
+        db.close()
+        raise
     return Store(db, folder)
+
+
+def _connect_somehow(folder: str, path: str) -> Store:
+    if os.path.exists(f"{path}-journal"):  # a killed writer's half-done work is rolled back
+        return _connect(folder, path, apsw.SQLITE_OPEN_READWRITE)
+    # A read-only folder or a full disk has no room for the WAL's index, nor can anyone write.
+    escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+    return _connect(folder, f"file:{escaped}?immutable=1")
 
 
 def format_of(store: Store) -> int:
@@ -151,14 +180,14 @@ def format_of(store: Store) -> int:
             f"Tideover reads up to {FORMAT}. The file was not changed.",
             remedy="Upgrade Tideover.",
         )
-    raise _damaged(store.folder)  # a store gets its name only once it has a format
+    raise damaged(store.folder)  # a store gets its name only once it has a format
 
 
 def explain(error: BaseException, folder: str) -> BaseException:
     """Return the fault behind an SQLite error, with its remedy. Any other error is itself."""
     path = os.path.join(folder, FILE_NAME)
     if isinstance(error, apsw.CorruptError | apsw.NotADBError):
-        return _damaged(folder)
+        return damaged(folder)
     if isinstance(error, apsw.BusyError | apsw.LockedError):
         return SetupError(
             f"{path} is locked by another program.", remedy="Close the program that has it open."
@@ -175,7 +204,7 @@ def explain(error: BaseException, folder: str) -> BaseException:
     return error
 
 
-def _damaged(folder: str) -> DamagedStoreError:
+def damaged(folder: str) -> DamagedStoreError:
     return DamagedStoreError(
         f"{os.path.join(folder, FILE_NAME)} is damaged.",
         remedy="Run `tideover doctor --fix`, which sets it aside and restores the backup copy.",

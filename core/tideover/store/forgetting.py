@@ -5,7 +5,7 @@ import time
 from tideover.base.digests import digest
 from tideover.base.memory import Memory
 from tideover.base.turns import Turn
-from tideover.store import backups, changes, index, journal, memories, task_forgetting
+from tideover.store import backups, changes, erasures, index, journal, memories, task_forgetting
 from tideover.store.connection import Store
 from tideover.store.merge import FORGET
 
@@ -27,7 +27,7 @@ def erase_sources(store: Store, memory: Memory, *, dialogue_in: Store | None = N
     places = store.rows("SELECT session, turn FROM sightings WHERE memory = ?", (memory.id,))
     target = dialogue_in or store
     for text in {memory.text, *(str(c.fields["text"]) for c in history if "text" in c.fields)}:
-        _mark(target, memories.wording(text))
+        _mark(target, memories.wording(text), max(memory.said_at, memory.confirmed_at))
         for session, n in places:
             _erase_turns(target, session, _source_turns(target, session, n, text))
             journal.erase_echoes(target, session, text)
@@ -42,14 +42,16 @@ def scrub(store: Store) -> bool:
 
     False means that a reader held the WAL open; the next call finishes the job.
     """
-    if not store.meta("scrub_due"):
+    erased = erasures.count(store)  # read first: what is erased meanwhile needs another scrub
+    if erased == (store.meta("scrubbed") or 0):
         return True
     with store.writing():
         index.scrub(store)
     store.run("VACUUM")
     backups.make(store, alone=True)
     busy = store.value("PRAGMA wal_checkpoint(TRUNCATE)")
-    store.set_meta("scrub_due", busy)
+    if not busy:
+        store.set_meta("scrubbed", erased)
     return not busy
 
 
@@ -76,13 +78,14 @@ def _source_turns(store: Store, session: str, n: int | None, text: str) -> list[
 def _erase_turns(store: Store, session: str, numbers: list[int]) -> None:
     for n in numbers:
         for _, turn in journal.select(store, "n = ?", (n,)):
-            _mark(store, digest(turn.key, turn.text))
+            _mark(store, digest(turn.key, turn.text), turn.at)
     journal.erase(store, session, numbers)
 
 
-def _mark(store: Store, name: str) -> None:
-    store.run("REPLACE INTO forgotten VALUES (?, ?)", (_keyed(store, name), time.time()))
-    store.set_meta("scrub_due", 1)
+def _mark(store: Store, name: str, said_at: float) -> None:
+    at = max(time.time(), said_at)  # the clock may have been set back since
+    store.run("REPLACE INTO forgotten VALUES (?, ?)", (_keyed(store, name), at))
+    erasures.note(store)
 
 
 def _marked_at(store: Store, name: str) -> float:

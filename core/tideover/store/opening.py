@@ -22,6 +22,8 @@ def open_for_writing(folder: str) -> Store:
     if not os.path.exists(os.path.join(folder, FILE_NAME)):
         with _lock(folder):
             _create(folder)
+    if os.path.exists(os.path.join(folder, connection.SUSPECT_NAME)):
+        recover(folder)
     try:
         return _open(folder)
     except DamagedStoreError:
@@ -32,27 +34,51 @@ def open_for_writing(folder: str) -> Store:
 def recover(folder: str) -> None:
     """If the store is damaged, set it aside and put the newest sound backup in its place."""
     path = os.path.join(folder, FILE_NAME)
-    with _lock(folder):
-        if backups.is_sound(path):
-            return  # another process got here first
-        copy = next(filter(backups.is_sound, backups.copies(folder)), None)
-        aside = f"{path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
-        # The damaged file keeps its name until the last step, so a kill here is retried.
-        if os.path.exists(path):
-            backups.copy_file(path, aside)
-        for suffix in _SIDE_FILES[1:]:
-            if os.path.exists(path + suffix):
-                os.replace(path + suffix, aside + suffix)
-        if copy:
-            backups.copy_file(copy, path)
-        else:
-            os.replace(_build(folder), path)
+    if not os.path.exists(path):
+        return
+    try:
+        with _lock(folder):
+            if not backups.is_sound(path):  # else another process got here first
+                _restore(folder, path)
+            files.remove_if_present(os.path.join(folder, connection.SUSPECT_NAME))
+    except apsw.Error as error:
+        raise connection.explain(error, folder) from error
+
+
+def _restore(folder: str, path: str) -> None:
+    from tideover.store import salvage
+
+    copy = next(filter(backups.is_sound, backups.copies(folder)), "")
+    draft = _build(folder, copy)
+    with Store(apsw.Connection(draft), folder) as store:
+        if store.db.pragma("user_version") == connection.FORMAT:
+            salvage.take_changes(path, store)
+    # The damaged file keeps its name until the last step, so a kill here is retried.
+    aside = _second_name(folder, path)
+    for suffix in _SIDE_FILES[1:]:
+        if os.path.exists(path + suffix):
+            os.replace(path + suffix, aside + suffix)
+    os.replace(draft, path)
     outcome = "restored from its backup copy" if copy else "started anew, as no backup was sound"
     notice = SetupError(
         f"{path} was damaged. It was set aside as {aside}, and the store was {outcome}.",
         remedy="Run `tideover backfill` to read past sessions again, then delete the damaged file.",
     )
     faults.record("recovery", notice, folder)
+
+
+def _second_name(folder: str, path: str) -> str:
+    import shutil
+
+    if earlier := [each for each in damaged_files(folder) if os.path.samefile(each, path)]:
+        return earlier[0]
+    aside = f"{path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
+    try:
+        os.link(path, aside)  # which needs no free space
+    except OSError:
+        os.close(files.open_private(aside, os.O_WRONLY))
+        shutil.copyfile(path, aside)
+    return aside
 
 
 def damaged_files(folder: str) -> list[str]:
@@ -73,30 +99,39 @@ def _create(folder: str) -> None:
         os.replace(_build(folder), path)
 
 
-def _build(folder: str) -> str:
-    """Return the path of a complete, empty store, ready to be moved into place."""
+def _build(folder: str, backup: str = "") -> str:
+    """Return the path of a complete store, empty or from a backup, ready to be moved into place."""
     draft = os.path.join(folder, FILE_NAME + ".new")
     for suffix in _SIDE_FILES:
         files.remove_if_present(draft + suffix)
     os.close(files.open_private(draft, os.O_WRONLY))
-    try:
-        with Store(apsw.Connection(draft), folder) as store:
+    if backup:
+        with Store(apsw.Connection(backup, flags=apsw.SQLITE_OPEN_READONLY), folder) as source:
+            source.run("VACUUM INTO ?", (draft,))
+        with open(draft, "r+b") as file:
+            os.fsync(file.fileno())
+    with Store(apsw.Connection(draft), folder) as store:
+        if not backup:
             store.db.pragma("auto_vacuum", "incremental")
             _migrate(store)
             store.set_meta("key", os.urandom(32))
-            _set_journal_mode(store)
-    except apsw.Error as error:
-        raise connection.explain(error, folder) from error
+        _set_journal_mode(store)
     return draft
 
 
 def _open(folder: str) -> Store:
+    path = os.path.join(folder, FILE_NAME)
+    inode = os.stat(path).st_ino
     try:
-        db = apsw.Connection(os.path.join(folder, FILE_NAME), flags=apsw.SQLITE_OPEN_READWRITE)
+        db = apsw.Connection(path, flags=apsw.SQLITE_OPEN_READWRITE)
         store = Store(db, folder)
+        store.inode = inode
         try:
             db.set_busy_timeout(WRITE_WAIT_SECONDS * 1000)
-            if connection.format_of(store) < connection.FORMAT:
+            version = connection.format_of(store)
+            if not store.value("SELECT 1 FROM sqlite_schema WHERE name = 'changes'"):
+                raise connection.damaged(folder)  # another program's database was copied over it
+            if version < connection.FORMAT:
                 backups.make(store)
                 _migrate(store)
             _set_journal_mode(store)
@@ -115,7 +150,7 @@ def _migrate(store: Store) -> None:
     with store.writing():
         for step in schema.MIGRATIONS[store.db.pragma("user_version") :]:
             store.run(step)
-        store.db.pragma("user_version", len(schema.MIGRATIONS))
+            store.db.pragma("user_version", store.db.pragma("user_version") + 1)
 
 
 def _set_journal_mode(store: Store) -> None:

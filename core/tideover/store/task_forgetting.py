@@ -1,6 +1,6 @@
 """Erasing tasks, and the words of a forgotten memory from them."""
 
-from tideover.store import changes
+from tideover.store import changes, erasures
 from tideover.store.connection import Store
 from tideover.store.merge import FORGET
 from tideover.store.task_rows import TASK
@@ -10,7 +10,7 @@ def forget(store: Store, task_id: str) -> None:
     """Erase a task and its history. Call `forgetting.scrub` once that is committed."""
     with store.writing():
         changes.record(store, TASK, task_id, FORGET, {})
-        store.set_meta("scrub_due", 1)
+        erasures.note(store)
 
 
 def forget_made_from(store: Store, memory_id: str) -> None:
