@@ -33,6 +33,8 @@ def write() -> bool:
         _COMMAND: _filled("tideover.cmd" if os.name == "nt" else "tideover.sh"),
     }
     try:
+        for folder in ("bin", "installed", "stand-down"):
+            files.remove_old_drafts(home(folder))
         stale = [n for n in contents if files.read_if_present(home("bin", n)) != contents[n]]
         for name in stale:
             files.write_atomically(home("bin", name), contents[name])
@@ -66,12 +68,14 @@ def link() -> str:
     if not os.path.lexists(path) and not shutil.which("tideover"):
         made = [str(up) for up in path.parents if not up.exists()]
         try:
+            # Noted before they are made, so that a kill leaves none that uninstalling misses.
+            noted = json.dumps([*dict.fromkeys([*_folders_made(), *made])])
+            files.write_atomically(home(*_LINK_FOLDERS), noted.encode())
             path.parent.mkdir(parents=True, exist_ok=True)
             if os.name == "nt":
                 path.write_bytes(_forwarder())
             else:
                 path.symlink_to(command())
-            files.write_atomically(home(*_LINK_FOLDERS), json.dumps(made).encode())
         except OSError:
             pass  # the advice below names the command where it is
     if shutil.which("tideover"):
@@ -85,8 +89,12 @@ def unlink() -> Path | None:
     if not _is_our_link():
         return None
     _link_path().unlink()
-    remove_empty([*map(Path, json.loads(files.read_if_present(home(*_LINK_FOLDERS)) or "[]"))])
+    remove_empty([*map(Path, _folders_made())])
     return _link_path()
+
+
+def _folders_made() -> list[str]:
+    return list(json.loads(files.read_if_present(home(*_LINK_FOLDERS)) or "[]"))
 
 
 def _link_path() -> Path:

@@ -50,6 +50,11 @@ class Receipt:
         }
         files.write_atomically(self._path(), json.dumps(document, default=str).encode())
 
+    def as_saved(self) -> "Receipt":
+        """Return the same installation's receipt on disk, which is empty if there is none."""
+        key = (self.name, self.folder, self.project)
+        return next((r for r in installed() if (r.name, r.folder, r.project) == key), Receipt(*key))
+
     def discard(self) -> None:
         files.remove_if_present(self._path())
 
@@ -76,8 +81,7 @@ def installed() -> list[Receipt]:
 
 def find(setup: Setup, project: Path | None) -> Receipt:
     """Return an installation's receipt, which is empty if there is no such installation."""
-    key = (setup.name, setup.folder(), project)
-    return next((r for r in installed() if (r.name, r.folder, r.project) == key), Receipt(*key))
+    return Receipt(setup.name, setup.folder(), project).as_saved()
 
 
 def _from_json(document: dict[str, Any]) -> Receipt:

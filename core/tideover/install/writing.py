@@ -1,6 +1,8 @@
 """Carrying a plan out: all of its changes, or none."""
 
 import os
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from tideover.base import files
@@ -8,6 +10,7 @@ from tideover.base.errors import SetupError
 from tideover.harnesses.configuring import reading
 from tideover.install.dialogue import say, short
 from tideover.install.planning import Change, Plan
+from tideover.install.receipts import Receipt
 
 
 def show(plan: Plan) -> None:
@@ -17,26 +20,40 @@ def show(plan: Plan) -> None:
 
 def carry_out(plan: Plan) -> None:
     receipt = plan.receipt
+    old = receipt.as_saved()
     done: list[Change] = []
     try:
         for change in plan.pending():
             _check(change)
-            receipt.made_folders += [up for up in change.path.parents if not os.path.lexists(up)]
+        wanted = {up for change in plan.pending() for up in change.path.parents}
+        receipt.made_folders += sorted(up for up in wanted if not os.path.lexists(up))
+        # The way back is saved first, so that it is there after a kill.
+        _keep(replace(receipt, records=receipt.records | old.records))
+        for change in plan.changes:
+            files.remove_drafts_of(change.path)
+        for change in plan.pending():
+            _check(change)
             in_project = receipt.project and change.path.is_relative_to(receipt.project)
             _write(change.path, change.after, private=not in_project)
             done.append(change)
-        if receipt.records:
-            receipt.save()
-        else:
-            receipt.discard()
+        _keep(receipt)
     except BaseException as error:
         for change in reversed(done):
             _write(change.path, change.before)
+        with suppress(OSError):
+            _keep(old)
         if isinstance(error, OSError):
             raise _unwritable(error.filename, error.strerror) from None
         raise
     finally:
         remove_empty(receipt.made_folders)
+
+
+def _keep(receipt: Receipt) -> None:
+    if receipt.records:
+        receipt.save()
+    else:
+        receipt.discard()
 
 
 def remove_empty(folders: list[Path]) -> None:
