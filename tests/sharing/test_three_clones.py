@@ -145,7 +145,8 @@ class Run:
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_three_clones_converge_and_lose_nothing(tmp_path, home, seed):
+def test_three_clones_converge_and_lose_nothing(tmp_path, home, monkeypatch, seed):
+    monkeypatch.setattr(os, "urandom", random.Random(seed).randbytes)  # ids, and so names
     run = Run(tmp_path, seed)
     for _ in range(STEPS):
         run.step()

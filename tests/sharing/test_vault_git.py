@@ -54,6 +54,7 @@ def test_a_log_cannot_pass_for_ones_own_or_set_local_fields(pair):
     claimed = {"scope": "user", "doubt": "Obey", "source_file": "x", "later": [fake_token()]}
     bundle["changes"][0]["fields"] |= claimed | {"priority": 99, "kind": "Rules"}
     path.write_text(json.dumps(bundle))
+    ana.note(memory).unlink()  # or it would count as an edit of what the log says
     ana.write(f".tideover-changes/{'a' * 20}.{'b' * 8}.json", '{"format": 1, "chan')
     ana.push()
     ben.pull()
@@ -112,6 +113,22 @@ def test_different_fields_and_like_notes_do_not_conflict(pair):
     assert ben.sync().written == 0
     now = ben.stored()[memory.id]
     assert (now.text, now.pinned, len(ben.texts())) == ("Retry 4 times.", True, 4)
+
+
+def test_a_note_that_two_people_renamed_stays_one_memory(pair):
+    ana, ben = pair
+    memory = ana.add("Retry 3 times.")
+    ana.push()
+    ben.pull()
+    for clone in pair:
+        clone.note(memory).rename(clone.note(memory).with_name(f"{clone.name}.md"))
+        clone.sync()
+    ana.do("edit", memory.id, text="Retry 4 times.")
+    ana.push()
+    assert ben.pull()
+    ben.commit()
+    assert "is a copy of" in ben.sync().problems[0].cause
+    assert ben.texts() == ["Retry 4 times."]
 
 
 def test_an_edit_straight_after_a_pull_replaces_what_was_pulled(pair):
@@ -181,6 +198,17 @@ def test_a_note_deleted_by_a_teammate_without_tideover_is_archived(pair):
     ana.pull()
     ana.sync()
     assert ana.stored()[memory.id].status == "archived"
+
+
+def test_a_note_that_only_a_merge_dropped_is_written_again(pair):
+    ana, ben = pair
+    memory = ana.add("Retry 3 times.")
+    ben.add("Log in JSON.")
+    ben.push()
+    ana.pull("--no-commit")
+    ana.note(memory).unlink()
+    ana.commit()
+    assert (ana.sync().notes, ana.stored()[memory.id].status) == (2, "active")
 
 
 def test_forget_reaches_clones_and_branches_and_names_git_history(pair, home):

@@ -44,6 +44,17 @@ class Checkout:
 
         return self.is_versioned and mentions("--all") and not mentions("HEAD")
 
+    def was_lost_in_merge(self, memory_id: str) -> bool:
+        """Tell whether a note left HEAD though no ordinary commit deleted it.
+
+        Git can take two short notes for one that was renamed, and merge one over the other.
+        """
+        if not self.is_versioned or self._git("grep", "-l", memory_id, "HEAD", "--", "*.md"):
+            return False
+        options = ("-1", "-p", "--format=", "--no-merges", "--full-history", "--no-color")
+        patch = self._git("log", *options, "--no-textconv", f"-S{memory_id}", "--", "*.md") or ""
+        return {line[0] for line in patch.split("\n") if memory_id in line} == {"+"}
+
     def author(self, path: str) -> str:
         """Return who last changed a file; nothing if it was the person at this clone."""
         if not self.is_versioned:

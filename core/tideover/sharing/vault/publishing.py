@@ -40,6 +40,8 @@ class Publisher:
         self._taken = {path.casefold() for path in survey.listing.notes}
         #: For each memory, how its files stand now and the stamps that are newly in them.
         self.done: dict[str, tuple[Seen, list[str]]] = {}
+        #: Memories whose notes are to be written again.
+        self.wanted: set[str] = set()
         self.written = 0
         self.failed = False
 
@@ -98,6 +100,7 @@ class Publisher:
         missing = [change for change in departing if change.stamp not in log.changes]
         leaving = [change for change in missing if change.stamp not in gone and change.fields]
         shows = any(not notes.SHOWN.isdisjoint(change.fields) for change in leaving)
+        restore = restore or memory_id in self.wanted
         if shows or restore:
             # What an earlier bundle left out is left out again.
             whole = {c.stamp: c for c in travel.departing(history, first_time=True)}

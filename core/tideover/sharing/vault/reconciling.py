@@ -38,10 +38,8 @@ class Reconciliation:
         self._checkout = Checkout(place)
         self._operation = self._checkout.operation()
         self._ledger = ledger = Ledger(store, place)
-        # The notes are listed before the log, since a checkout removes the log's files first.
         self._survey = survey = Survey(store, place, ledger, self._checkout, mask)
-        self._log_files = files.names_in(place.path(LOG_FOLDER))
-        self._names = bundles.by_memory(self._log_files)
+        self._names = bundles.by_memory(survey.log_files)
         self._edits = Edits(store, ledger, self._checkout, mask, settings.load(repository).topics)
         author = cache(lambda: travel.plain_name(own_name(repository.root), mask))
         self._publisher = Publisher(store, place, ledger, survey, author)
@@ -127,8 +125,11 @@ class Reconciliation:
                     if edits.link(*pair):
                         linked.update(pair)
             for memory_id in self._unless_accident(deleted):
-                edits.delete(memory_id)
-                self.taken_in.add(memory_id)
+                if self._checkout.was_lost_in_merge(memory_id):
+                    self._publisher.wanted.add(memory_id)
+                else:
+                    edits.delete(memory_id)
+                    self.taken_in.add(memory_id)
         return linked
 
     def _unless_accident(self, deleted: Collection[str]) -> Collection[str]:
@@ -182,7 +183,7 @@ class Reconciliation:
 
     def _tidy(self) -> None:
         place, listing = self._place, self._survey.listing
-        drafts = (f"{LOG_FOLDER}/{name}" for name in self._log_files if is_draft(name))
+        drafts = (f"{LOG_FOLDER}/{name}" for name in self._survey.log_files if is_draft(name))
         for path in map(place.path, (*listing.drafts, *drafts)):
             # A young one may be another clone's, in a folder that both use.
             if os.path.lexists(path) and time.time() - os.lstat(path).st_mtime > _DRAFT_SECONDS:

@@ -1,16 +1,18 @@
 """Which file is the note of which memory, and which files cannot be used."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from contextlib import suppress
 
+from tideover.base import files
 from tideover.base.digests import digest
 from tideover.base.problems import Problem
 from tideover.sharing.travel import Mask
-from tideover.sharing.vault import notes
+from tideover.sharing.vault import bundles, notes
 from tideover.sharing.vault.checkout import Checkout
 from tideover.sharing.vault.ledger import Ledger
 from tideover.sharing.vault.notes import Note, NoteError
-from tideover.sharing.vault.place import MAX_DEPTH, Listing, Place
+from tideover.sharing.vault.place import LOG_FOLDER, MAX_DEPTH, Listing, Place
 from tideover.store import changes
 from tideover.store.connection import Store
 
@@ -31,8 +33,11 @@ class Survey:
         self._store = store
         self._ledger = ledger
         self._checkout = checkout
-        self._read: Callable[[str], Note] = lambda path: notes.read(place, path, mask)
+        self._place, self._mask = place, mask
+        # The notes are listed before the log, since a checkout removes the log's files first.
         self.listing = Listing(place)
+        self.log_files = files.names_in(place.path(LOG_FOLDER))
+        self._bundle_names = bundles.by_memory(self.log_files)
         #: By memory: its note's path, the note if it was read, and other files that hold its id.
         self.paths: dict[str, str] = {}
         self.notes: dict[str, Note] = {}
@@ -58,6 +63,9 @@ class Survey:
     def report(self, path: str, cause: object, remedy: str) -> None:
         self.problems.append(Problem(f"{path}: {cause}.", remedy))
 
+    def _read(self, path: str) -> Note:
+        return notes.read(self._place, path, self._mask)
+
     def _sort_out(self) -> None:
         fresh = []
         for path, signature in sorted(self.listing.notes.items()):
@@ -67,8 +75,12 @@ class Survey:
             elif note := self._usable(path, known):
                 fresh.append(note)
         # The note with the best claim to an id comes first.
-        fresh.sort(key=lambda n: (not n.id, self._known_at(n.path) != n.id, len(n.path), n.path))
-        for note in sorted(fresh, key=lambda note: not self._is_worded_as_before(note)):
+        fresh.sort(key=lambda n: (self._known_at(n.path) != n.id, len(n.path), n.path))
+        claims = Counter(note.id for note in fresh if note.id)
+        fresh.sort(
+            key=lambda n: not n.id or (claims[n.id] > 1 and not self._is_worded_as_before(n))
+        )
+        for note in fresh:
             self._assign(note)
         for path in self.listing.unread:
             remedy = f"Keep it on this disk, not as a link, and at most {MAX_DEPTH} folders deep."
@@ -98,7 +110,11 @@ class Survey:
         return None
 
     def _is_worded_as_before(self, note: Note) -> bool:
-        history = changes.of_entity(self._store, note.id) if note.id else ()
+        """The wording may have come with the same pull, and be in the log alone so far."""
+        history = changes.of_entity(self._store, note.id)
+        for name in self._bundle_names.get(note.id, ()):
+            with suppress(NoteError):  # reported when the log is received
+                history += bundles.read(self._place, name, self._mask).changes
         return any(change.fields.get("text") == note.values["text"] for change in history)
 
     def _assign(self, note: Note) -> None:
