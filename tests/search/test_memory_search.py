@@ -79,6 +79,7 @@ def test_meaning_finds_what_shares_no_word(model, store, view, add):
     catch_up(store, 10)
     (hit,) = search(view, "which database?")
     assert (hit.memory.text, list(hit.parts)) == ("We chose Postgres.", ["meaning"])
+    assert texts(search(view, "which databse?")) == ["We chose Postgres."]
 
 
 WEIGHTS = {

@@ -48,8 +48,8 @@ def corrections(
     is_small = words.size(store, corpus) <= _SMALL_CORPUS
     for word in missing[:_MOST_WORDS]:
         stem = stemmer.stems(word).strip()
-        meant = ""
-        if not (word_frequency.COUNTS[word] or is_a_word(word)):
+        meant, is_typo = "", not (word_frequency.COUNTS[word] or is_a_word(word))
+        if is_typo:
             indexed = beginning("" if is_small else stem[:1])
             meant = _one_slip_away(word, indexed, stemmer) or _nearest(word, stem, indexed)
         if not meant and (len(stem) > 5 or len(asked) <= _KEYWORDS):
@@ -57,19 +57,30 @@ def corrections(
             meant = max(longer, key=longer.__getitem__, default="")
         if spelling := meant and _as_written(store, corpus, stemmer, meant):
             found[word] = spelling
+        elif is_typo and (spelling := _common_word_near(word)):
+            found[word] = spelling  # no row holds it either, but the model knows its meaning
     return found
 
 
 def _one_slip_away(word: str, indexed: dict[str, int], stemmer: words.Stemmer) -> str:
     """Try every slip before stemming, since a slip in the ending would stop the stemmer."""
+    stems = sorted(indexed.keys() & set(stemmer.stems(" ".join(_mendings(word))).split()))
+    return max(stems, key=indexed.__getitem__, default="")
+
+
+def _common_word_near(word: str) -> str:
+    counts = word_frequency.read()
+    return max(sorted(counts.keys() & set(_mendings(word))), key=counts.__getitem__, default="")
+
+
+def _mendings(word: str) -> list[str]:
     mended = []
     for i in range(len(word) + 1):
         head, tail = word[:i], word[i:]
         mended += [head + tail[1:2] + tail[:1] + tail[2:]]
         if len(word) > _SHORTEST:  # most short words are one letter from another
             mended += [head + tail[1:], *(head + c + t for c in _LETTERS for t in (tail, tail[1:]))]
-    stems = sorted(indexed.keys() & set(stemmer.stems(" ".join(mended)).split()))
-    return max(stems, key=indexed.__getitem__, default="")
+    return mended
 
 
 def _nearest(word: str, stem: str, indexed: dict[str, int]) -> str:
