@@ -24,10 +24,16 @@ export default function tideover(pi) {
 
   pi.on("session_before_compact", async (_, ctx) => void (await tell(ctx, "before-compaction")));
 
-  pi.on("session_compact", async (_, ctx) => {
-    const context = await tell(ctx, "after-compaction");
-    // In the middle of a run, only a steering message reaches the very next request.
-    if (context) pi.sendMessage(hidden(context), { deliverAs: "steer" });
+  // A message sent after compaction would come a request late, or make the agent go on working.
+  // So each request is edited instead, with the same bytes every time.
+  pi.on("context", async ({ messages }, ctx) => {
+    const at = messages.findLastIndex(({ role }) => role === "compactionSummary");
+    if (at < 0 || messages[at + 1]?.details?.isRescue) return; // or we are installed twice
+    const { timestamp } = messages[at];
+    const context = await tell(ctx, "after-compaction", { compaction: String(timestamp) });
+    if (!context) return;
+    const rescue = { ...hidden(context), role: "custom", timestamp, details: { isRescue: true } };
+    return { messages: messages.toSpliced(at + 1, 0, rescue) };
   });
 
   pi.on("agent_end", async (_, ctx) => void (await tell(ctx, "stop")));

@@ -1,7 +1,5 @@
 """One memory for all the real harnesses in a repository."""
 
-import json
-
 from tests.rigs.drivers import DRIVERS
 
 DECISIONS = {
@@ -39,8 +37,6 @@ def test_copilot_runs_claudes_hooks_too_and_nothing_happens_twice(machine_with):
     machine.install("copilot")
     machine.install("claude", "--scope", "project")
     machine.tideover("add", DECISIONS["codex"][1])
-    trust = {"trustedFolders": [str(machine.repo)]}
-    (machine.home / ".copilot/config.json").write_text(json.dumps(trust))
 
     with DRIVERS["copilot"](machine) as session:
         request = session.say(DECISIONS["copilot"][1])

@@ -43,6 +43,11 @@ def test_a_prompt_typed_mid_turn_counts_once(log):
     assert Reading(log).said == [("user", "prose", "No ORM.")]
 
 
+def test_a_file_that_opens_with_a_large_image_is_recognised(log):
+    log.user([{"type": "image", "data": "A" * 400_000}, {"type": "text", "text": "See?"}])
+    assert Reading(log).texts == ["See?"]
+
+
 def test_thinking_and_errors_are_not_prose(log):
     log.assistant([{"type": "thinking", "thinking": "Maybe Redis."}])
     assert Reading(log.assistant("API Error: 500", isApiErrorMessage=True)).turns == []

@@ -243,6 +243,7 @@ def test_a_folder_in_place_of_a_file_is_explained(harness, tmp_path):
         (b"# Notes\n", "not a transcript"),
         (b'{"text": "A memory."}\n', "not a transcript"),
         (b'{\n "name": "app",\n "keywords": ["gemini"]\n}', "not a transcript"),
+        (b'[{"parentUuid": null}, {"type": "session_meta"}]', "not a transcript"),
         (bytes(range(256)), "not a transcript"),
         (b"\x28\xb5\x2f\xfd\0\0", "unpack|damaged"),
     ],

@@ -16,7 +16,7 @@ from tests.rigs import programs
 PORT = 18_080
 URL = f"http://127.0.0.1:{PORT}"
 #: The longest wait for any one step.
-PATIENCE = 90
+PATIENCE = 240
 
 
 class Machine:

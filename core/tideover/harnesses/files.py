@@ -13,6 +13,8 @@ from tideover.base.digests import digest
 MAX_LINE_BYTES = 32 << 20
 #: The most that is read of a file that has to be held in memory whole.
 MAX_WHOLE_BYTES = 128 << 20
+#: How much of a file is looked at to tell its harness.
+HEAD_BYTES = 256 << 10
 
 # Below this, importing orjson costs more than it saves.
 _ORJSON_FROM_BYTES = 2 << 20
@@ -38,9 +40,9 @@ def open_utf8(path: str) -> BinaryIO:
     return file
 
 
-def read_head(path: str, size: int) -> bytes:
+def read_head(path: str) -> bytes:
     with open_utf8(path) as file:
-        return file.read(size)
+        return file.read(HEAD_BYTES)
 
 
 def read_whole(file: BinaryIO) -> bytes:
@@ -105,6 +107,12 @@ def head_records(head: bytes) -> Iterator[Json]:
     """Yield the whole records among a file's first bytes."""
     lines = head.lstrip().split(b"\n", _HEAD_RECORDS)[:_HEAD_RECORDS]
     return (record for record in map(_parse, lines) if record is not None)
+
+
+def unfinished_record(head: bytes) -> bytes:
+    """Return the start of a first record that runs on past a file's first bytes, if one does."""
+    runs_on = len(head) >= HEAD_BYTES and head.startswith(b"{") and b"\n" not in head
+    return head[:200] if runs_on else b""
 
 
 def first(path: str, pick: Callable[[Json], str], offset: int = 0) -> str:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
 from typing import BinaryIO
 
 from tideover.base import quickjson
@@ -10,6 +9,7 @@ from tideover.base.digests import digest
 from tideover.base.errors import SetupError
 from tideover.base.turns import Batch, Form, Role, Todo, Turn
 from tideover.harnesses import files
+from tideover.harnesses.contents import seconds, storable
 from tideover.harnesses.fields import embedded, table, tables, text
 from tideover.harnesses.files import Json
 from tideover.harnesses.markup import without
@@ -107,11 +107,11 @@ class Reader:
         saved = {"session": self.session, "cwd": self.cwd, "branch": self.branch}
         cursor = {**position, **saved, "notes": self.notes, "trail": self.trail.saved()}
         batch = Batch(
-            session=_clean(self.session or os.path.basename(self.path).partition(".")[0]),
+            session=storable(self.session or os.path.basename(self.path).partition(".")[0]),
             cursor=quickjson.dumps(cursor),
             turns=tuple(self._turns.values()),
-            cwd=_clean(self.cwd),
-            branch=_clean(self.branch),
+            cwd=storable(self.cwd),
+            branch=storable(self.branch),
             todos=tuple(self._todos.values()),
             todos_replaced=self._todos_replaced,
             read=tuple(self._read),
@@ -136,15 +136,15 @@ class Reader:
         options: Iterable[str] = (),
     ) -> None:
         """Add a turn. `name` is the record's own id, and `anchor` is what a rewind would name."""
-        if not (words := _clean(without(words))):
+        if not (words := storable(without(words))):
             return
         key = self.key(name or self._name_by_time(when), role, question + words)
         if key in self.trail:
             return
         self.trail.add(key, anchor)
         self._characters += len(words)
-        offered = tuple(_clean(option) for option in options if option)
-        self._turns[key] = Turn(role, words, form, key, seconds(when), _clean(question), offered)
+        offered = tuple(storable(option) for option in options if option)
+        self._turns[key] = Turn(role, words, form, key, seconds(when), storable(question), offered)
 
     @staticmethod
     def key(name: str, role: str, words: str) -> str:
@@ -166,7 +166,7 @@ class Reader:
 
     def branch_off(self, prompt: str, *, name: str, when: object, parent: str) -> None:
         """Add a prompt to a tree. One with the same parent as an earlier prompt replaces it."""
-        if prompt and self.key(name, "user", _clean(without(prompt))) not in self.trail:
+        if prompt and self.key(name, "user", storable(without(prompt))) not in self.trail:
             self.rewind_to(parent)
             self.say("user", prompt, name=name, when=when, anchor=parent)
 
@@ -192,8 +192,8 @@ class Reader:
 
     def todo(self, key: str, wording: str, status: str) -> None:
         earlier = self._todos.get(key)
-        wording = _clean(wording) or (earlier.text if earlier else "")
-        self._todos[key] = Todo(_clean(key), wording, status in _DONE)
+        wording = storable(wording) or (earlier.text if earlier else "")
+        self._todos[key] = Todo(storable(key), wording, status in _DONE)
 
     def checklist(self, items: list[Json], field: str) -> None:
         """Replace the checklist with these items, whose wording is under `field`."""
@@ -204,7 +204,7 @@ class Reader:
 
     def touched(self, *, read: Iterable[str] = (), edited: Iterable[str] = ()) -> None:
         for paths, seen in ((read, self._read), (edited, self._edited)):
-            for path in filter(None, map(_clean, paths)):
+            for path in filter(None, map(storable, paths)):
                 seen.pop(path, None)
                 seen[path] = None
 
@@ -239,29 +239,3 @@ class Reader:
         self._compactions: list[float] = []
         self._withdrawn: list[str] = []
         self._skipped: dict[str, int] = {}
-
-
-def seconds(when: object) -> float:
-    """Return an ISO time, or milliseconds since the epoch, as seconds; 0 if it is neither."""
-    if isinstance(when, int | float):
-        return when / 1000 if 0 < when < 1e14 else 0.0
-    try:
-        moment = datetime.fromisoformat(when if isinstance(when, str) else "")
-        return max(0.0, (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
-    except (ValueError, OverflowError):
-        return 0.0
-
-
-def prose(content: object, kinds: tuple[str | None, ...] = ("text",)) -> str:
-    """Return the text of a message whose content is a string or a list of typed parts."""
-    if not isinstance(content, list):
-        return content if isinstance(content, str) else ""
-    parts = (p for p in content if isinstance(p, dict) and p.get("type") in kinds)
-    return "\n".join(filter(None, (text(part, "text") for part in parts)))
-
-
-def _clean(words: str) -> str:
-    """Drop what JSON can carry and a database cannot: NULs and halves of surrogate pairs."""
-    if not words.isascii():
-        words = words.encode("utf-8", "ignore").decode()
-    return words.replace("\0", "").strip()

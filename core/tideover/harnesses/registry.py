@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 
 NAMES = ("claude", "codex", "gemini", "opencode", "pi", "copilot", "cursor")
 
-_HEAD_BYTES = 1 << 18
-
 
 def events(name: str) -> Events:
     module: Events = _load(name, "events")
@@ -44,7 +42,7 @@ def recognise(path: str) -> str:
     from tideover.harnesses.files import read_head
 
     try:
-        head = read_head(file_of(path), _HEAD_BYTES)
+        head = read_head(file_of(path))
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InvalidInputError(

@@ -1,7 +1,6 @@
-import json
 
 from tests.rigs.dialects import Call, Say
-from tests.rigs.drivers.driver import ERRAND, KEY, PipeDriver, opens_with_errand
+from tests.rigs.drivers.driver import ERRAND, KEY, PipeDriver
 from tests.rigs.machine import URL
 from tests.rigs.model import SUMMARY
 
@@ -10,6 +9,7 @@ WINDOW = 200_000
 
 class Claude(PipeDriver):
     harness = "claude"
+    summariser_cue = "Respond with TEXT ONLY"
     summary = f"<summary>{SUMMARY}</summary>"
 
     def open(self):
@@ -38,13 +38,6 @@ class Claude(PipeDriver):
         # After a manual /compact, the model is shown what PreCompact printed, and a test could
         # pass by that alone. So the window is reported full instead.
         self.say("Go on.", Say("Going on.", tokens=self.nearly_full))
-
-    def kind(self, request):
-        if "Respond with TEXT ONLY" in json.dumps(request.messages[-2:]):
-            return "summary"
-        if not request.body.get("tools"):
-            return "aside"
-        return "subagent" if opens_with_errand(request) else "main"
 
     def shell(self, command):
         return [Call("Bash", {"command": command})]

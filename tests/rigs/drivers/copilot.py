@@ -2,14 +2,18 @@ import json
 
 from tests.rigs.dialects import Call
 from tests.rigs.drivers.acp import AcpDriver
-from tests.rigs.drivers.driver import ERRAND, KEY, opens_with_errand
+from tests.rigs.drivers.driver import ERRAND, KEY
 from tests.rigs.machine import URL
 
 
 class Copilot(AcpDriver):
     harness = "copilot"
+    summariser_cue = "<overview>"
 
     def open(self):
+        state = self.machine.home / ".copilot/config.json"
+        state.parent.mkdir(exist_ok=True)
+        state.write_text(json.dumps({"trustedFolders": [str(self.machine.repo)]}))
         self.begin(
             *("copilot", "--acp", "--allow-tool", "shell", "--allow-tool", "write"),
             environment={
@@ -21,13 +25,6 @@ class Copilot(AcpDriver):
                 "COPILOT_PROVIDER_API_KEY": KEY,
             },
         )
-
-    def kind(self, request):
-        if "<overview>" in json.dumps(request.messages[-1]):
-            return "summary"
-        if not request.body.get("tools"):
-            return "aside"
-        return "subagent" if opens_with_errand(request) else "main"
 
     def shell(self, command):
         return [Call("bash", {"command": command, "description": "Run it"})]

@@ -23,6 +23,8 @@ class Driver:
     #: The name after `tideover install`.
     harness = ""
     summary = SUMMARY
+    #: Words that only the summariser is told.
+    summariser_cue = ""
     #: A size of prompt, in tokens, at which the harness compacts by itself.
     nearly_full = 195_000
 
@@ -82,7 +84,11 @@ class Driver:
 
     def kind(self, request):
         """Say whose a request is: "main", "subagent", "summary" or "aside"."""
-        raise NotImplementedError
+        if self.summariser_cue in json.dumps(request.messages[-2:]):
+            return "summary"
+        if not request.body.get("tools"):
+            return "aside"
+        return "subagent" if opens_with_errand(request) else "main"
 
     def shell(self, command):
         """Return the model's calls that run a shell command."""

@@ -2,7 +2,7 @@ import json
 
 from tests.rigs.dialects import Call
 from tests.rigs.drivers.acp import AcpDriver
-from tests.rigs.drivers.driver import ERRAND, KEY, opens_with_errand
+from tests.rigs.drivers.driver import ERRAND, KEY
 from tests.rigs.machine import URL
 from tests.rigs.model import SUMMARY
 
@@ -11,6 +11,7 @@ MODEL = "claude-sonnet-4-5"
 
 class OpenCode(AcpDriver):
     harness = "opencode"
+    summariser_cue = "## Next"
 
     def settings(self):
         options = {"baseURL": f"{URL}/v1", "apiKey": KEY}
@@ -30,13 +31,6 @@ class OpenCode(AcpDriver):
                 "npm_config_offline": "true",
             },
         )
-
-    def kind(self, request):
-        if "## Next" in json.dumps(request.messages[-1]):
-            return "summary"
-        if not request.body.get("tools"):
-            return "aside"
-        return "subagent" if opens_with_errand(request) else "main"
 
     def shell(self, command):
         return [Call("bash", {"command": command, "description": "Run it"})]

@@ -14,7 +14,9 @@ class Pi(PipeDriver):
         folder.mkdir(parents=True, exist_ok=True)
         mock = {"baseUrl": URL, "api": "anthropic-messages", "apiKey": KEY, "models": [{"id": "m"}]}
         (folder / "models.json").write_text(json.dumps({"providers": {"mock": mock}}))
-        (folder / "settings.json").write_text(json.dumps({"compaction": {"keepRecentTokens": 1}}))
+        (folder / "settings.json").write_text(
+            json.dumps({"compaction": {"keepRecentTokens": 1}, "defaultProjectTrust": "always"})
+        )
         self.connect("pi", "--mode", "rpc", "--model", "mock/m", environment={"PI_OFFLINE": "1"})
 
     def submit(self, prompt):

@@ -7,9 +7,10 @@ from tideover.base.turns import Batch, Form, Role
 from tideover.harnesses import files
 from tideover.harnesses.claude.events import TOOLS
 from tideover.harnesses.claude.speech import spoken
+from tideover.harnesses.contents import prose
 from tideover.harnesses.fields import strings, table, tables, text
 from tideover.harnesses.files import Json
-from tideover.harnesses.reader import Reader, prose
+from tideover.harnesses.reader import Reader
 
 _BOOKKEEPING = frozenset(
     (
@@ -35,7 +36,7 @@ def recognises(head: bytes) -> bool:
             return True
         if kind in _BOOKKEEPING and text(record, "sessionId", "leafUuid", "messageId"):
             return True
-    return b'"parentUuid"' in head[:100]  # a first record longer than the head
+    return b'"parentUuid"' in files.unfinished_record(head)
 
 
 def read(path: str, cursor: str = "") -> Iterator[Batch]:

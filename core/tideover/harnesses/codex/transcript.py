@@ -7,9 +7,10 @@ from tideover.base.turns import Batch, Form, Role
 from tideover.harnesses import files, patches
 from tideover.harnesses.codex.events import TOOLS, folder
 from tideover.harnesses.codex.speech import spoken
+from tideover.harnesses.contents import prose
 from tideover.harnesses.fields import embedded, paths, strings, table, tables, text
 from tideover.harnesses.files import Json
-from tideover.harnesses.reader import Reader, prose
+from tideover.harnesses.reader import Reader
 
 _ENVELOPES = ("session_meta", "event_msg", "response_item", "turn_context", "compacted")
 _BOOKKEEPING = ("token_usage_record", "world_state")
@@ -33,7 +34,7 @@ def recognises(head: bytes) -> bool:
     for record in files.head_records(head):
         if (text(record, "type") in _ENVELOPES and "payload" in record) or _is_bare_meta(record):
             return True
-    return b'"session_meta"' in head[:200]  # a first record longer than the head
+    return b'"session_meta"' in files.unfinished_record(head)
 
 
 def read(path: str, cursor: str = "") -> Iterator[Batch]:

@@ -47,8 +47,8 @@ class CursorSetup(Setup):
     def _command(self, site: Site) -> str:
         if not site.windows:
             return site.hook_command(self.name)
-        # Cursor writes `$input | COMMAND`, and no `try` may follow a pipe.
-        return site.hook_command(self.name).removeprefix("try { ").partition("; if (")[0]
+        # Cursor runs `$input | COMMAND`, so the event arrives in PowerShell's pipeline.
+        return f"& {{ {site.hook_command(self.name).replace('& ', '$input | & ', 1)} }}"
 
     def _table(self) -> dict[str, list[dict[str, Any]]]:
         table: dict[str, Any] = json.loads(bundled.read("plugins", self.name, "hooks.json"))

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from tideover.base.turns import Batch, Form
 from tideover.harnesses import files
+from tideover.harnesses.contents import prose
 from tideover.harnesses.cursor.events import TOOLS, transcripts_folder
 from tideover.harnesses.fields import table, tables, text
 from tideover.harnesses.files import Json
 from tideover.harnesses.markup import inside
-from tideover.harnesses.reader import Reader, prose
+from tideover.harnesses.reader import Reader
 
 _HIDDEN_THINKING = "[REDACTED]"
 

@@ -8,11 +8,12 @@ import apsw
 from tideover.base.errors import InvalidInputError, SetupError
 from tideover.base.turns import Batch, Form, Role
 from tideover.harnesses import files, registry
+from tideover.harnesses.contents import prose
 from tideover.harnesses.fields import embedded, strings, table, tables, text
 from tideover.harnesses.files import Json
 from tideover.harnesses.opencode.events import TOOLS, database
 from tideover.harnesses.opencode.storage import Message, Session, Storage
-from tideover.harnesses.reader import Reader, prose
+from tideover.harnesses.reader import Reader
 
 
 def recognises(head: bytes) -> bool:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from tideover.base.turns import Batch
 from tideover.harnesses import files
+from tideover.harnesses.contents import prose
 from tideover.harnesses.fields import table, tables, text
 from tideover.harnesses.files import Json
 from tideover.harnesses.pi.events import TOOLS, spoken
-from tideover.harnesses.reader import Reader, prose
+from tideover.harnesses.reader import Reader
 
 
 def recognises(head: bytes) -> bool:
