@@ -1,5 +1,6 @@
 """Forgetting a memory in every place that Tideover can reach, and naming the rest."""
 
+from tideover.api import team_line
 from tideover.api.workspace import Workspace
 from tideover.base.memory import Memory
 from tideover.lifecycle import contexts
@@ -23,6 +24,8 @@ def forget(workspace: Workspace, memory_id: str) -> list[str]:
                 forgetting.scrub(other)
     with workspace.writing(folder):
         forgetting.forget(store, memory)
+    if folder == workspace.repository.folder:
+        out_of_reach += team_line.send_forgetting(workspace, memory.id)
     if not forgetting.scrub(store):
         out_of_reach.append("the store's write-ahead log, until another program closes the store")
     for repository in repositories:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tideover.api import checks, task_fields
+from tideover.api import checks, task_fields, team_line
 from tideover.api.memories import Revision, revision_of
 from tideover.api.workspace import USER, Workspace
 from tideover.base.digests import digest
 from tideover.base.errors import ConflictError, InvalidInputError
+from tideover.sharing.team import link as team_link
 from tideover.store import changes, memory_writes, task_forgetting
 from tideover.store.connection import Store
 from tideover.tasks import caller, claims, graph, presence, reading, writing
@@ -147,13 +148,19 @@ class Tasks:
         by = self._caller()
         seen = presence.get(self._workspace.repository, by)
         session = by if seen and not seen.is_over() else ""
-        task_id = self._take(None if id is None else self.get(id).id, by, session, lease)
+        if team_link.exists(self._workspace.repository):
+            task_id = team_line.claim(self._workspace, id, by, session, lease)
+        else:
+            task_id = self._take(None if id is None else self.get(id).id, by, session, lease)
         return self.get(task_id) if task_id else None
 
     def renew(self, id: str, *, lease: int = DEFAULT_SECONDS) -> Task:
         """Make the caller's claim hold for `lease` seconds from now."""
         checks.within(lease, 1, LONGEST_SECONDS, "lease in seconds")
         task_id, by = self.get(id).id, self._caller()
+        if team_link.exists(self._workspace.repository):
+            team_line.renew(self._workspace, task_id, by, lease)
+            return self.get(task_id)
         with self._workspace.writing() as store:
             claims.renew(self._leases(store), self.get(task_id), by=by, lease=lease)
             return self.get(task_id)
@@ -165,16 +172,17 @@ class Tasks:
         with self._workspace.writing():
             if not force:
                 claims.refuse_if_not_own(self.get(task_id), by)
-            return self._change(task_id, "release", fields)
+            released = self._change(task_id, "release", fields)
+        return self._sent(released)
 
     def done(self, id: str, *, note: str = "") -> Task:
         """Close a task, whoever claimed it, so that those that come after it can be ready."""
-        return self._change(id, "done", {"status": "done", **self._noting(note)})
+        return self._sent(self._change(id, "done", {"status": "done", **self._noting(note)}))
 
     def archive(self, id: str, *, note: str = "") -> Task:
         """Close a task that will not be done. It holds up no other."""
         fields = {"status": "archived", **self._noting(note)}
-        return self._change(id, "archive", fields)
+        return self._sent(self._change(id, "archive", fields))
 
     def reopen(self, id: str) -> Task:
         task_id = self.get(id).id
@@ -191,11 +199,12 @@ class Tasks:
         task_id = self.get(id).id
         with self._workspace.writing() as store:
             task_forgetting.forget(store, task_id)
+        team_line.send_now(self._workspace)
         forgetting.scrub(store)
         contexts.drop_replays(self._workspace.repository)
 
     def _take(self, task_id: str | None, by: str, session: str, lease: int) -> str:
-        """The one step that decides who gets a task. Return its id; empty if none is ready."""
+        """Claim in this store alone. Return the task's id; empty if none is ready."""
         if not self._workspace.reading():
             return ""
         with self._workspace.writing() as store:
@@ -211,6 +220,11 @@ class Tasks:
         with self._workspace.writing() as store:
             writing.change(store, reading.resolve(store, task_id), action, fields)
             return self.get(task_id)
+
+    def _sent(self, task: Task) -> Task:
+        """Teammates wait for the end of a claim, so it does not wait for the worker."""
+        team_line.send_now(self._workspace)
+        return task
 
     def _noting(self, note: str) -> dict[str, Any]:
         note = self._workspace.clean(note, "note")

@@ -136,6 +136,8 @@ class Upkeep:
             return list(review.items(store, concern, None, limit))
 
     def _shares(self) -> bool:
+        from tideover.sharing.team import syncing
         from tideover.sharing.vault import place
 
-        return place.wants_approval(self._workspace.repository)
+        repository, store = self._workspace.repository, self._workspace.reading()
+        return place.wants_approval(repository) or syncing.wants_approval(store, repository)

@@ -49,7 +49,7 @@ COMMANDS = {
     "Share": {
         **dict.fromkeys(("import", "export", "agents"), "rules"),
         "vault": "vault",
-        **dict.fromkeys(("login", "logout", "link", "unlink"), "team"),
+        **dict.fromkeys(("login", "logout", "link", "unlink", "invite"), "team"),
         "sync": "sync",
     },
     "Serve": {"mcp": "mcp", "ui": "ui", "serve": "serve"},

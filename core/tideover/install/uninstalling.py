@@ -17,7 +17,10 @@ PROGRAM = (
     *("bin/tideover*", "bin/paths", "env", "model", "vocabulary.json", ".download-*"),
     *("faults.log*", "installed", "ran", "stand-down"),
 )
-DATA = ("backups", "device", "device.lock", "folders", "settings.toml", "state", "user")
+DATA = (
+    *("backups", "device", "device.lock", "folders", "settings.toml", "state", "user"),
+    *("server", "team"),
+)
 
 
 def uninstall(

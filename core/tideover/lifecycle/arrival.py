@@ -8,6 +8,7 @@ from tideover.base.events import Event
 from tideover.base.repository import Repository
 from tideover.capture import failures
 from tideover.lifecycle import backlog
+from tideover.sharing.team import link as team_link
 from tideover.sharing.vault import place as vaults
 from tideover.upkeep import branches_watch
 
@@ -22,7 +23,9 @@ def catch_up(harness: str, event: Event, repository: Repository) -> str:
     vault = vaults.load(repository)
     synced = vaults.last_state(vault) if vault else {}
     notes_changed = vaults.needs_sync(repository)
-    if notes_changed or backlog.entries(repository) or branches_watch.is_on(repository):
+    # No hook waits for a server. What the worker pulls from one comes with the next prompt.
+    is_due = notes_changed or team_link.exists(repository) or branches_watch.is_on(repository)
+    if is_due or backlog.entries(repository):
         backlog.start_worker(repository, harness, event)
         backlog.wait(repository, _HANDOVER_SECONDS)
     # A vault too large for a hook to compare always seems changed, and is not waited for.

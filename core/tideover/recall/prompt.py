@@ -35,7 +35,9 @@ def add_news(package: Package, view: View, *, after: int, since: float) -> None:
         return
     condition = (
         "n > max(?1, (SELECT max(n) FROM memories) - 200) AND +status = 'active' AND session != ?2"
-        " AND said_at > ?3 AND (speaker != 'agent' OR explicit) ORDER BY +standing DESC LIMIT ?4"
+        # What a team's server has just brought is news, however long ago it was said.
+        " AND (said_at > ?3 OR 'server' IN (SELECT actor FROM changes WHERE entity_id = id))"
+        " AND (speaker != 'agent' OR explicit) ORDER BY +standing DESC LIMIT ?4"
     )
     values = (after, view.session, since - _NEWS_MARGIN_SECONDS, _NEWS_LINES)
     for memory in filter(view.shows, memories.select(view.store, condition, values)):

@@ -138,6 +138,11 @@ CREATE TABLE vault_notes (
     bundles TEXT NOT NULL, successor TEXT NOT NULL, PRIMARY KEY (memory, vault)
 ) WITHOUT ROWID;
 CREATE TABLE vault_stamps (stamp TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- The changes that the team's server holds, and the memories and tasks that have gone to it, each
+-- with the stamp of its latest change at that time.
+CREATE TABLE team_stamps (stamp TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE team_subjects (id TEXT PRIMARY KEY, first TEXT NOT NULL) WITHOUT ROWID;
 """
 
 _WORK = task_rows.SCHEMA + branch_rows.SCHEMA + feed.SCHEMA

@@ -5,7 +5,7 @@ import time
 from tideover.base.errors import ConflictError
 from tideover.tasks import reading, writing
 from tideover.tasks.leases import Leases
-from tideover.tasks.reading import Task
+from tideover.tasks.reading import Claim, Task
 
 
 def claim(leases: Leases, task: Task | None, *, by: str, session: str, lease: float) -> str:
@@ -14,21 +14,29 @@ def claim(leases: Leases, task: Task | None, *, by: str, session: str, lease: fl
         task = next(iter(reading.in_state(leases, "ready", 1)), None)
         if task is None:
             return ""
-    # Callers with no session cannot be told apart, so to them a claimed task is always taken.
-    elif task.state != "ready" and not (task.claim and session and task.claim.session == session):
-        raise _not_ready(task)
+    refuse_if_taken(task, session)
     _hold(leases, task, "claim", by, session, lease)
     return task.id
 
 
+def refuse_if_taken(task: Task, session: str) -> None:
+    """Callers with no session cannot be told apart, so to them a claimed task is always taken."""
+    if task.state != "ready" and not (task.claim and session and task.claim.session == session):
+        raise _not_ready(task)
+
+
 def renew(leases: Leases, task: Task, *, by: str, lease: float) -> None:
+    _hold(leases, task, "renew", by, own_claim(task, by).session, lease)
+
+
+def own_claim(task: Task, by: str) -> Claim:
     if not task.claim:
         raise ConflictError(
             f"{task.id[:8]} is {task.state}: there is no claim to renew, or it has lapsed.",
             remedy=f"Claim it with `tideover task claim {task.id[:8]}`.",
         )
     refuse_if_not_own(task, by)
-    _hold(leases, task, "renew", by, task.claim.session, lease)
+    return task.claim
 
 
 def refuse_if_not_own(task: Task, by: str) -> None:

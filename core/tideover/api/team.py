@@ -1,0 +1,127 @@
+"""Sharing through a team server. Once a repository is linked, the worker syncs it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tideover.api import checks, team_line
+from tideover.api.workspace import Workspace
+from tideover.sharing.team import ledger, syncing
+from tideover.sharing.team import link as links
+from tideover.sharing.team.syncing import TeamStatus
+
+if TYPE_CHECKING:
+    from tideover.sharing.team.accounts import Account
+
+ROLES = ("member", "admin", "owner")
+
+
+class Team:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def login(
+        self,
+        url: str,
+        *,
+        token: str = "",
+        email: str = "",
+        password: str = "",
+        name: str = "",
+        organisation: str = "",
+    ) -> Account:
+        """Sign this machine in, with a token or a password. An invitation link needs a `name`.
+
+        With neither, the machine stays signed in as it is, and takes the key in the link.
+        """
+        from tideover.sharing.team import accounts, addresses
+
+        return accounts.log_in(
+            addresses.parse(url),
+            token=token,
+            email=email,
+            password=password,
+            name=name,
+            organisation=organisation,
+        )
+
+    def logout(self, url: str = "") -> bool:
+        """Delete this machine's token. Return whether the server has revoked it too."""
+        from tideover.sharing.team import accounts
+
+        return accounts.log_out(url or self._server())[1]
+
+    def link(
+        self,
+        url: str = "",
+        *,
+        project: str = "",
+        share_all: bool | None = None,
+        encrypt: bool = False,
+        template: str = "",
+    ) -> TeamStatus:
+        """Link to the project of this name, or else of this git remote, and sync.
+
+        An admin's call creates it if need be. Without `share_all`, captured memories go unasked
+        only while nobody else can see the project.
+        """
+        from tideover.sharing.team import accounts, exchange, linking
+
+        workspace = self._workspace
+        repository, before = workspace.repository, links.load(workspace.repository)
+        login = accounts.chosen_login(url or self._server())
+        if before and before.server == login.server:
+            project = project or before.name
+        chosen, seed = linking.choose(
+            login, repository, project, encrypt=encrypt, template=template
+        )
+        is_same = before is not None and before.project == chosen.project
+        chosen.share_all = (
+            before.share_all if before and is_same and share_all is None else share_all
+        )
+        with exchange.lock(repository):
+            ledger.start_over(workspace.writable())
+            links.save(repository, chosen)
+        if seed:
+            with team_line.opened(workspace) as opened:
+                opened.seed_from(seed)
+        return self.sync()
+
+    def unlink(self) -> None:
+        """Stop syncing. The memories stay, here and on the server."""
+        from tideover.sharing.team import exchange
+
+        if not links.exists(self._workspace.repository):
+            raise team_line.not_linked()
+        with exchange.lock(self._workspace.repository):
+            links.save(self._workspace.repository, None)
+
+    def invite(self, *, role: str = "member", key_only: bool = False) -> str:
+        """Return a link for one person. An encrypted project's key is in it.
+
+        `key_only` is for someone who is a member already, or for another machine of yours.
+        """
+        from tideover.sharing.team import linking
+
+        checks.one_of(role, ROLES, "role")
+        return linking.invitation(team_line.linked(self._workspace), role, key_only=key_only)
+
+    def sync(self) -> TeamStatus:
+        """Exchange changes now. If that fails, they stay queued."""
+        workspace = self._workspace
+        linked = team_line.linked(workspace)
+        done = syncing.sync(workspace.writable(), workspace.repository, linked, workspace.mask)
+        team_line.after(workspace, forgot=done.forgot)
+        return done
+
+    def status(self) -> TeamStatus | None:
+        """None unless this repository is linked. It does not use the network."""
+        workspace = self._workspace
+        if not (linked := links.load(workspace.repository)):
+            return None
+        store = workspace.reading() or workspace.writable()
+        return syncing.status(store, workspace.repository, linked)
+
+    def _server(self) -> str:
+        linked = links.load(self._workspace.repository)
+        return linked.server if linked else ""

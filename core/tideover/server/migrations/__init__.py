@@ -1,0 +1,1 @@
+"""The steps that lead from each layout of the database to the next."""

@@ -1,0 +1,1 @@
+"""The HTTP API. Once released, each route keeps working."""

@@ -1,0 +1,147 @@
+"""Signing in, and managing an organisation."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+
+from tideover.server import accounts, invitations, members, models, projects, records, tokens
+from tideover.server.models import Id
+from tideover.server.state import ApiCaller, Shared
+
+router = APIRouter(tags=["organisation"])
+
+
+@router.post("/sign-in", status_code=201)
+def sign_in(state: Shared, request: Request, body: models.SignIn) -> models.Secret:
+    """Exchange a password for a token."""
+    with state.guess(request, body.email):
+        member = accounts.sign_in(state.database, body)
+    with state.database.writing() as db:
+        return tokens.issue(db, member, body.label)
+
+
+@router.post("/join", status_code=201)
+def join(state: Shared, request: Request, body: models.Join) -> models.Secret:
+    """Use a one-time link, and get a token."""
+    with state.guess(request, body.email):
+        member = accounts.join(state.database, body)
+    with state.database.writing() as db:
+        return tokens.issue(db, member, body.label)
+
+
+@router.get("/me")
+def me(caller: ApiCaller) -> models.Me:
+    named = {"organisation": caller.organisation_name, "token_id": caller.token}
+    return models.Me.model_validate(caller._asdict() | named)
+
+
+@router.get("/projects")
+def list_projects(state: Shared, caller: ApiCaller) -> list[models.Project]:
+    """List the projects and templates that the caller can see, and the defaults."""
+    with state.database.reading() as db:
+        return projects.listed(db, caller)
+
+
+@router.post("/projects", status_code=201)
+def create_project(state: Shared, caller: ApiCaller, body: models.NewProject) -> models.Project:
+    with state.database.writing() as db:
+        return projects.create(db, caller, body)
+
+
+@router.delete("/projects/{project}", status_code=204)
+def delete_project(state: Shared, caller: ApiCaller, project: Id) -> None:
+    """Erase a project from the server. Clones keep what they have."""
+    with state.database.writing() as db:
+        projects.delete(db, caller, project)
+    state.replicas.drop(project)
+
+
+@router.put("/projects/{project}/members/{member}", status_code=204)
+def give_access(state: Shared, caller: ApiCaller, project: Id, member: Id) -> None:
+    with state.database.writing() as db:
+        projects.set_access(db, caller, project, member, True)
+
+
+@router.delete("/projects/{project}/members/{member}", status_code=204)
+def take_access(state: Shared, caller: ApiCaller, project: Id, member: Id) -> None:
+    with state.database.writing() as db:
+        projects.set_access(db, caller, project, member, False)
+
+
+@router.get("/members")
+def list_members(state: Shared, caller: ApiCaller) -> list[models.Member]:
+    with state.database.reading() as db:
+        return members.listed(db, caller)
+
+
+@router.patch("/members/{member}", status_code=204)
+def set_role(state: Shared, caller: ApiCaller, member: Id, body: models.NewRole) -> None:
+    with state.database.writing() as db:
+        members.set_role(db, caller, member, body.role)
+
+
+@router.delete("/members/{member}", status_code=204)
+def remove_member(state: Shared, caller: ApiCaller, member: Id) -> None:
+    """End someone's access, with all their tokens and links. What they wrote stays."""
+    with state.database.writing() as db:
+        members.remove(db, caller, member)
+
+
+@router.get("/invitations")
+def list_invitations(state: Shared, caller: ApiCaller) -> list[models.Invitation]:
+    with state.database.reading() as db:
+        return invitations.listed(db, caller)
+
+
+@router.post("/invitations", status_code=201)
+def invite(
+    state: Shared, request: Request, caller: ApiCaller, body: models.NewInvitation
+) -> models.OneTimeLink:
+    with state.database.writing() as db:
+        return invitations.invite(db, caller, state.base_url(request), body)
+
+
+@router.delete("/invitations/{invitation}", status_code=204)
+def withdraw_invitation(state: Shared, caller: ApiCaller, invitation: Id) -> None:
+    with state.database.writing() as db:
+        invitations.withdraw(db, caller, invitation)
+
+
+@router.get("/tokens")
+def list_tokens(state: Shared, caller: ApiCaller) -> list[models.Token]:
+    with state.database.reading() as db:
+        return tokens.listed(db, caller)
+
+
+@router.post("/tokens", status_code=201)
+def create_token(state: Shared, caller: ApiCaller, body: models.NewToken) -> models.Secret:
+    with state.database.writing() as db:
+        return tokens.create(db, caller, body)
+
+
+@router.post("/tokens/{token}/rotate")
+def rotate_token(state: Shared, caller: ApiCaller, token: Id) -> models.Secret:
+    with state.database.writing() as db:
+        return tokens.rotate(db, caller, token)
+
+
+@router.delete("/tokens/{token}", status_code=204)
+def revoke_token(state: Shared, caller: ApiCaller, token: Id) -> None:
+    with state.database.writing() as db:
+        tokens.revoke(db, caller, token)
+
+
+@router.get("/audit")
+def read_audit(
+    state: Shared, caller: ApiCaller, before: Annotated[int, Query(ge=0, lt=2**53)] = 0
+) -> list[models.AuditEntry]:
+    """Read the newest 100 entries, or those before the entry with a number."""
+    with state.database.reading() as db:
+        return records.audit_entries(db, caller, before)
+
+
+@router.get("/usage")
+def read_usage(state: Shared, caller: ApiCaller) -> list[models.Usage]:
+    """Count the last 30 days' changes and claims, by day, project and member."""
+    with state.database.reading() as db:
+        return records.usage(db, caller)

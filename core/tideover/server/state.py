@@ -1,0 +1,64 @@
+"""What the routes share, and how they learn who is asking."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+from fastapi import Depends, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from tideover.server import callers, limits
+from tideover.server.callers import Caller
+from tideover.server.config import Config
+from tideover.server.database import Database
+from tideover.server.metrics import Metrics
+from tideover.server.replicas import Replicas
+
+SESSION_COOKIE = "tideover-session"
+GUESSES_A_MINUTE = 10
+
+
+class State:
+    def __init__(self, database: Database, config: Config) -> None:
+        self.database = database
+        self.config = config
+        self.metrics = Metrics()
+        self.replicas = Replicas(database)
+        self._guesses = limits.Pace(GUESSES_A_MINUTE / 60, GUESSES_A_MINUTE, "failed attempts")
+
+    def base_url(self, request: Request) -> str:
+        return self.config.public_url or str(request.base_url).rstrip("/")
+
+    @contextmanager
+    def guess(self, request: Request, email: str) -> Iterator[None]:
+        """Limit the blocks that fail, both for the caller's address and for the account."""
+        keys = (limits.address_of(request), email.lower())
+        for key in keys:
+            self._guesses.take(key)
+        yield
+        for key in keys:
+            self._guesses.give_back(key)
+
+
+async def _state(request: Request) -> State:
+    state: State = request.app.state.shared
+    return state
+
+
+Shared = Annotated[State, Depends(_state)]
+_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+def _by_token(state: Shared, bearer: _Bearer) -> Caller:
+    with state.database.reading() as db:
+        return callers.identify(db, bearer.credentials if bearer else "", for_browser=False)
+
+
+def by_cookie(state: Shared, request: Request) -> Caller:
+    with state.database.reading() as db:
+        return callers.identify(db, request.cookies.get(SESSION_COOKIE, ""), for_browser=True)
+
+
+#: The API takes only tokens, and the pages only cookies.
+ApiCaller = Annotated[Caller, Depends(_by_token)]
+Visitor = Annotated[Caller, Depends(by_cookie)]
