@@ -41,7 +41,7 @@ def test_going_back_reinstates_the_first_memory(talk, back):
     assert (first.text, first.successor, second.successor) == (REDIS, "", first.id)
 
 
-@pytest.mark.parametrize("order", permutations(range(3)))
+@pytest.mark.parametrize("order", list(permutations(range(3))))
 def test_what_was_said_last_wins_in_any_order_of_reading(talk, order):
     said = ["Use npm.", "Switch from npm to yarn.", "Switch from yarn to pnpm."]
     for n in order:
@@ -49,7 +49,7 @@ def test_what_was_said_last_wins_in_any_order_of_reading(talk, order):
     assert talk.texts() == [said[2]]
 
 
-@pytest.mark.parametrize("order", permutations(range(3)))
+@pytest.mark.parametrize("order", list(permutations(range(3))))
 def test_going_back_wins_in_any_order_of_reading(talk, order):
     for n in order:
         talk.say([REDIS, MEMCACHED, REDIS][n], f"s{n}", at=n * 1000)
@@ -137,6 +137,21 @@ def test_a_line_that_is_no_memory_by_itself_is_stored_when_it_reverses_one(talk)
     assert len(talk.texts()) == 2
     talk.say("Retry failed uploads 5 times.", kept=False)
     assert talk.texts() == ["Use pnpm.", "Retry failed uploads 5 times."]
+
+
+def test_an_objection_retires_the_agents_claim_and_a_revert_what_it_names(talk):
+    talk.say("Write the benchmark output to a persistent directory.")
+    talk.say("Use pnpm.")
+    talk.say("The hook's input has no prompt field.", speaker="agent")
+    talk.say("That's wrong, look it up.", kept=False)
+    talk.say("Revert the benchmark output change.", kept=False)
+    assert talk.texts() == ["Use pnpm."]
+
+
+def test_a_fix_that_the_person_says_failed_is_kept_in_doubt(talk):
+    talk.say("The root cause is a stale lock file.", speaker="agent")
+    talk.say("It still doesn't work.", kept=False)
+    assert [memory.doubt for memory in talk.memories()] == ["the user said it did not work"]
 
 
 def test_overturned_words_leave_the_quotes(talk):

@@ -35,12 +35,12 @@ def settle_one(store: Store, finding: Finding, **fields: Any) -> Memory:
 
     `fields` override the finding's. It overturns another only if it says so in plain words.
     """
-    from tideover.capture.settling import placing
+    from tideover.capture.settling import placing, weighing
 
     given = {"id": os.urandom(10).hex(), "said_at": time.time(), "explicit": True} | fields
     new = placing.draft(finding, **given)
     with store.writing():
-        bearing = placing.bearing_of(store, new, cautious=True)
+        bearing = placing.bearing_of(store, new, weighing.Setting(cautious=True))
         return placing.place(store, new, bearing, cautious=True)
 
 

@@ -37,6 +37,11 @@ class Manifests:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
 
+    def bear_on(self, text: str) -> bool:
+        """Tell cheaply whether a text may name a library that is there, or was."""
+        names = _libraries_in(text)
+        return not (names.isdisjoint(self._parts) and names.isdisjoint(self._moved[0]))
+
     def declare(self, name: str) -> bool:
         """Tell whether a library is there, if only as a part: `psycopg2` in `psycopg2-binary`."""
         return _spelt(name) in self._parts
@@ -102,4 +107,4 @@ def _scripts_in(text: str) -> set[str]:
 
 
 def _spelt(name: str) -> str:
-    return re.sub(r"[_. ]", "-", name.lower().strip("`@."))
+    return re.sub(r"[_. ]", "-", name.lower().strip("`@.-"))

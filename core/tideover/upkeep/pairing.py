@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tideover.base.memory import Memory
 from tideover.capture.settling import placing
-from tideover.capture.settling.weighing import claim_of
+from tideover.capture.settling.weighing import Setting, claim_of
 from tideover.embedding import token_table
 from tideover.extract.relate import repeats
 from tideover.store import memories, similar
@@ -39,7 +39,7 @@ def lapsed_flags(store: Store) -> Iterator[Action]:
 
 
 def with_neighbours(store: Store, memory: Memory) -> Iterator[Action]:
-    bearing = placing.bearing_of(store, memory, cautious=memory.explicit)
+    bearing = placing.bearing_of(store, memory, Setting(cautious=memory.explicit))
     twins = [(twin, "says the same") for twin in bearing.twins]
     for twin, evidence in twins + _reworded(store, memory):
         if twin.id != memory.id and twin.status == "active" and _reach(twin) == _reach(memory):

@@ -1,16 +1,16 @@
 """The files, symbols, scripts and libraries that a memory names."""
 
 import re
-from typing import NamedTuple
 
 from tideover.base.memory import Memory
 from tideover.extract.relate.claims import claim
 from tideover.extract.relate.vocabulary import vocabulary
 
-_WORD = re.compile(r"(?<![\w/-])([A-Za-z_]\w{3,})(?![\w/-]|\.[a-z]{1,4}\b(?!\())(\(|`)?")
+_WORD = re.compile(r"(?<![\w/-])([A-Za-z_]\w{3,})(?![\w/-]|\.[a-z]{1,4}\b(?!\())(\()?")
 _CODE_LIKE = re.compile(r"[A-Za-z]_[A-Za-z]|[a-z][A-Z]")
+#: "make" and "just" are commands only in backticks or after "run".
 _SCRIPT = re.compile(
-    r"\b(?:(?:npm|pnpm|yarn|bun) run|npm(?= test\b)|pnpm|yarn|make|just) ([\w:.-]*\w)"
+    r"(?:\b(?:npm|pnpm|yarn|bun)(?: run)?|(?:`|\b[Rr]un )(?:make|just)) ([\w:.-]*\w)"
 )
 _UNMAKING = re.compile(
     r"(?i)\b(?:remov|delet|drop|renam|mov|replac|migrat|split)(?:e|es|ed|ing|s|ped|ping)?\b"
@@ -18,53 +18,38 @@ _UNMAKING = re.compile(
 )
 
 
-class References(NamedTuple):
-    paths: list[str]
-    symbols: list[str]
-    scripts: list[str]
-    #: The spellings of each library that it chooses, and of each that it turns down.
-    chosen: list[list[str]]
-    rejected: list[list[str]]
+def paths(memory: Memory) -> list[str]:
+    return [path for path in map(_fixed_part, memory.files) if path]
 
 
-def of(memory: Memory) -> References:
-    """Leave out what the memory itself does away with: its absence bears the memory out."""
-    terms = claim(memory.text).terms
-    kept = " ".join(term.text for term in terms if term.chosen and not term.refused)
-    losers = " ".join(term.text for term in terms if term.chosen and term.refused)
-    unmakes = _UNMAKING.search(memory.text)
+def symbols(memory: Memory) -> list[str]:
+    found = (name for name, call in _WORD.findall(memory.text) if call or _CODE_LIKE.search(name))
+    return [name for name in found if name.lower() not in vocabulary().options]
 
-    def relied_on(name: str) -> bool:
-        if name not in memory.text or name in kept:
-            return True
-        return not unmakes and name not in losers and name not in memory.rejected
 
-    paths = [path for path in map(_fixed_part, memory.files) if path and relied_on(path)]
-    symbols = [
-        name
-        for name, mark in _WORD.findall(memory.text)
-        if (mark == "(" or _CODE_LIKE.search(name)) and relied_on(name)
-        if name.lower() not in vocabulary().options
-    ]
-    scripts = [
-        found[1]
-        for found in _SCRIPT.finditer(memory.text)
-        if " run " in found[0]
-        or "`" in memory.text[: found.start()][-1:]
-        or "run" in memory.text.lower()
-        if relied_on(found[1])
-    ]
-    libraries: tuple[list[list[str]], list[list[str]]] = ([], [])
-    if memory.kind != "fact" and memory.kind != "followup":
-        for term in terms:
-            if term.part != "value" and (term.chosen or term.part == "option"):
-                spellings = (
-                    vocabulary().spellings.get(term.key, []) if term.part == "option" else []
-                )
-                libraries[term.refused].append([term.text, *spellings])
-        for side, named in zip(libraries, (memory.chosen, memory.rejected), strict=True):
-            side += [[name.strip("`")] for name in named.split(", ") if name and " " not in name]
-    return References(paths, symbols, scripts, *libraries)
+def scripts(memory: Memory) -> list[str]:
+    return _SCRIPT.findall(memory.text)
+
+
+def libraries(memory: Memory) -> tuple[list[str], list[str]]:
+    """Return the spellings of what it chooses, and of what it turns down."""
+    sides: tuple[list[str], list[str]] = ([], [])
+    for term in claim(memory.text).terms:
+        if term.part == "option":
+            sides[term.refused].extend((term.text, *vocabulary().spellings[term.key]))
+        elif term.chosen and term.part == "word":
+            sides[term.refused].append(term.text)
+    for side, named in zip(sides, (memory.chosen, memory.rejected), strict=True):
+        side += [name.strip("`") for name in named.split(", ") if name and " " not in name]
+    return sides
+
+
+def relies_on(memory: Memory, name: str) -> bool:
+    """False for what the memory itself does away with: its absence bears the memory out."""
+    choices = [term for term in claim(memory.text).terms if term.chosen and name in term.text]
+    if name not in memory.text or any(not term.refused for term in choices):
+        return True
+    return not (choices or name in memory.rejected or _UNMAKING.search(memory.text))
 
 
 def _fixed_part(pattern: str) -> str:

@@ -41,7 +41,7 @@ class Lines(NamedTuple):
     added: str
 
 
-_UNCOMMITTED = Edit("", float("inf"))
+UNCOMMITTED = Edit("", float("inf"))
 
 
 class Tree:
@@ -175,7 +175,7 @@ class Tree:
 
     def _history(self, *arguments: str) -> Iterator[tuple[Edit, str]]:
         """Yield the lines of a diff of the work tree, then those of each commit, newest first."""
-        edit = _UNCOMMITTED
+        edit = UNCOMMITTED
         quietly = ("--no-optional-locks", "-c", "core.fsmonitor=false")
         lines = self._ask(*quietly, "diff-index", "HEAD", *_PLAIN_DIFF, *arguments)
         for line in lines + self._log(f"--format={_COMMIT}%h %ct", *_PLAIN_DIFF, *arguments):

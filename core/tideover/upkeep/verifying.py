@@ -10,8 +10,7 @@ from tideover.store.connection import Store
 from tideover.upkeep import branches, references
 from tideover.upkeep.actions import ACTOR, DAY, Action
 from tideover.upkeep.manifests import Manifests
-from tideover.upkeep.references import References
-from tideover.upkeep.tree import Edit, Tree, is_code
+from tideover.upkeep.tree import UNCOMMITTED, Edit, Tree, is_code
 
 #: What went this long before a memory was said was known to whoever said it.
 KNOWN_AFTER = 3600
@@ -28,22 +27,23 @@ class Verifier:
         self._symbol_removals: dict[str, Edit | None] = {}
 
     def check(self, batch: Sequence[Memory]) -> Iterator[Action]:
-        named = [(m, references.of(m)) for m in batch if not m.doubt.startswith(branches.DOUBT)]
-        self._trace_symbols({name for _, found in named for name in found.symbols})
-        for memory, found in named:
-            if moved := self._follow(memory, found):
+        batch = [memory for memory in batch if not memory.doubt.startswith(branches.DOUBT)]
+        self._trace_symbols({name for memory in batch for name in references.symbols(memory)})
+        for memory in batch:
+            if moved := self._follow(memory):
                 yield moved
             elif memory.kind == "followup":
                 continue  # work that is planned names what is not there yet
-            elif (doubt := next(self._doubts(memory, found), "")) and doubt != memory.doubt:
-                yield Action("doubt", memory, doubt, {"doubt": doubt})
-            elif memory.doubt and not doubt and self._doubted_here(memory):
-                yield Action("clear", memory, "the code bears it out again", {"doubt": ""})
+            elif (doubt := next(self._doubts(memory), "")) == memory.doubt:
+                continue
+            elif not memory.doubt or self._doubted_here(memory):
+                evidence = doubt or "the code bears it out again"
+                yield Action("doubt" if doubt else "clear", memory, evidence, {"doubt": doubt})
 
-    def _follow(self, memory: Memory, found: References) -> Action | None:
+    def _follow(self, memory: Memory) -> Action | None:
         text, files, moves = memory.text, memory.files, []
-        for path in found.paths:
-            if not self._tree.holds(path) and (new := self._new_name(memory, path)):
+        for path in self._missing_paths(memory):
+            if (new := self._new_name(memory, path)) and references.relies_on(memory, path):
                 whole = re.compile(rf"(?<![\w.-]){re.escape(path)}(?![\w-]|\.\w)")
                 replacement = new.replace("\\", r"\\")
                 text = whole.sub(replacement, text)
@@ -72,28 +72,34 @@ class Verifier:
             before = files
         return ""
 
-    def _doubts(self, memory: Memory, found: References) -> Iterator[str]:
-        for path in found.paths:
-            if self._tree.holds(path):
-                continue
-            if (fate := self._tree.fate(path)) and _is_news(fate[0], memory):
-                yield f"{path} was deleted {fate[0]}"
-            elif not self._tree.in_git and path in self._once_edited:
-                yield f"{path} is gone"
-        yield from self._library_doubts(memory, found)
-        for name in found.scripts:
-            if (edit := self._manifests.script_removal(name)) and _is_news(edit, memory):
-                yield f"the script {name} was removed {edit}"
-        for name in found.symbols:
-            if (edit := self._symbol_removals.get(name)) and _is_news(edit, memory):
-                yield f"{name} was removed {edit}"
+    def _missing_paths(self, memory: Memory) -> list[str]:
+        return [path for path in references.paths(memory) if not self._tree.holds(path)]
 
-    def _library_doubts(self, memory: Memory, found: References) -> Iterator[str]:
+    def _doubts(self, memory: Memory) -> Iterator[str]:
+        for name, edit, what in self._losses(memory):
+            if edit and _is_news(edit, memory) and references.relies_on(memory, name):
+                yield f"{what} {edit}"
+        if memory.kind != "fact" and self._manifests.bear_on(memory.text):
+            yield from self._library_doubts(memory)
+
+    def _losses(self, memory: Memory) -> Iterator[tuple[str, Edit | None, str]]:
+        """Yield each thing that may be gone, the edit that took it, and how to say so."""
+        for path in self._missing_paths(memory):
+            if fate := self._tree.fate(path):
+                yield path, fate[0], f"{path} was deleted"
+            elif not self._tree.in_git and path in self._once_edited:
+                yield path, UNCOMMITTED, f"{path} was deleted"
+        for name in references.scripts(memory):
+            yield name, self._manifests.script_removal(name), f"the script {name} was removed"
+        for name in references.symbols(memory):
+            yield name, self._symbol_removals.get(name), f"{name} was removed"
+
+    def _library_doubts(self, memory: Memory) -> Iterator[str]:
         manifests = self._manifests
-        if not found.chosen or any(manifests.declare(n) for names in found.chosen for n in names):
+        chosen, rejected = references.libraries(memory)
+        if not chosen or any(map(manifests.declare, chosen)):
             return
-        chosen = [name for names in found.chosen for name in names]
-        loser = next((n for names in found.rejected for n in names if manifests.declare(n)), "")
+        loser = next(filter(manifests.declare, rejected), "")
         for name in chosen:
             if (edit := manifests.removal(name)) and _is_news(edit, memory):
                 instead = f", and it holds {loser}" if loser else ""

@@ -1,15 +1,16 @@
 """Giving one statement its place among the memories."""
 
-from collections.abc import Collection
 from typing import Any
 
 from tideover.base.findings import Finding
 from tideover.base.memory import LOGGED_FIELDS, Memory
 from tideover.capture.settling import candidates, outcomes, recurrence, sightings, strengthening
-from tideover.capture.settling.weighing import Bearing, claim_of, weigh
+from tideover.capture.settling.weighing import Bearing, Setting, claim_of, weigh
 from tideover.extract.relate import repeats, subjects
 from tideover.store import memories, memory_writes
 from tideover.store.connection import Store
+
+_PLAIN = Setting()
 
 
 def draft(finding: Finding, **given: Any) -> Memory:
@@ -24,15 +25,15 @@ def draft(finding: Finding, **given: Any) -> Memory:
     return Memory(**fields)
 
 
-def bearing_of(
-    store: Store, new: Memory, *, adjacent: Collection[str] = (), cautious: bool = False
-) -> Bearing:
+def bearing_of(store: Store, new: Memory, setting: Setting = _PLAIN) -> Bearing:
     worded = memories.worded_as(store, new.text)
     same_words = {memory.id for memory in worded}
-    near = [m for m in candidates.near(store, claim_of(new), adjacent) if m.id not in same_words]
-    bearing = weigh(new, near, adjacent=adjacent, cautious=cautious)
+    near = [
+        m for m in candidates.near(store, claim_of(new), setting.adjacent) if m.id not in same_words
+    ]
+    bearing = weigh(new, near, setting)
     twins = sorted([*worded, *bearing.twins], key=lambda memory: memory.status != "active")
-    if not cautious and not any(twin.status == "active" for twin in twins):
+    if not setting.cautious and not any(twin.status == "active" for twin in twins):
         twins = [*_retold(store, new, near, bearing), *twins]
     return bearing._replace(twins=twins)
 
@@ -144,8 +145,10 @@ def _with_subject(new: Memory, bearing: Bearing) -> Memory:
     fields = _fields(new)
     fields["text"] = subjects.completed(new.text, old.text)
     fields["importance"] = max(new.importance, old.importance)
-    if not new.rejected and new.chosen and old.chosen.casefold() not in new.text.casefold():
-        fields["rejected"] = old.chosen
+    said = claim_of(new)
+    losers = [t for t in claim_of(old).terms if t.part == "option" and t.chosen and not t.refused]
+    losers = [term for term in losers if term.key in said.reach - said.upheld]
+    fields["rejected"] = new.rejected or ", ".join(term.text for term in losers)
     return Memory(id=new.id, **fields)
 
 

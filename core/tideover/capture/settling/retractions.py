@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from tideover.base.findings import Retraction
+from tideover.base.findings import Finding, Retraction
 from tideover.base.memory import Memory
 from tideover.capture.settling import candidates, outcomes, sightings
 from tideover.capture.settling.sightings import RETIRING, Source
 from tideover.capture.settling.weighing import claim_of
 from tideover.extract.relate import subjects
-from tideover.extract.relate.claims import claim
+from tideover.extract.relate.claims import Claim, claim
 from tideover.store import connection, memories, memory_writes, opening
 from tideover.store.connection import Store
 
@@ -81,6 +81,32 @@ def revert_exchange(store: Store, source: Source, retraction: Retraction) -> Non
     if not any(memory.successor in now for memory in before):
         since = source.turns[asked].at
         _take_back(store, source, retraction, [m for m in before if m.id not in now], since)
+
+
+def object_to(store: Store, source: Source, remark: Finding, said: Claim) -> None:
+    """Heed "that's wrong" after the agent's claim, and "revert the change to the cache"."""
+    settled = source.settled_before(store, remark.turn, reach=1 if "denying" in said.marks else 40)
+    settled.pop(remark.turn, None)
+    earlier = [m for ids in settled.values() for each in ids if (m := memories.get(store, each))]
+    if "denying" in said.marks:
+        meant = [memory for memory in earlier if memory.speaker == "agent"]
+    else:
+        named = {term.key for term in said.terms if term.part != "verbs"}
+        enough = max(2, len(named) / 2)
+        meant = [m for m in earlier if len(named & claim_of(m).upheld) >= enough][:1]
+        meant = [memory for memory in meant if (memory.kind, memory.speaker) != ("fact", "agent")]
+    since = source.turns[0].at
+    _take_back(store, source, Retraction(remark.turn, remark.clause), meant, since)
+
+
+def doubt_the_fix(store: Store, source: Source, turn: int) -> None:
+    """After "that didn't work", the agent's last account is kept only as what was tried."""
+    for memory_id in source.settled_before(store, turn, reach=1).get(turn - 1, ()):
+        memory = memories.get(store, memory_id)
+        name = RETIRING + source.name(turn, memory_id)
+        if memory and memory.speaker == "agent" and not sightings.memory_at(store, name):
+            memory_writes.change(store, memory, "doubt", doubt="the user said it did not work")
+            source.sight(store, name, memory.id, turn)
 
 
 def _take_back(

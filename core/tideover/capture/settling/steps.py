@@ -7,14 +7,14 @@ from tideover.base.findings import Extraction, Finding, Retraction
 from tideover.base.memory import Memory
 from tideover.capture.settling import outcomes, placing, retractions, sightings, strengthening
 from tideover.capture.settling.sightings import Source
-from tideover.capture.settling.weighing import Bearing, claim_of, says_the_same
+from tideover.capture.settling.weighing import Bearing, Setting, claim_of, says_the_same
 from tideover.extract.extractor import describe
 from tideover.extract.relate.claims import Claim, claim
 from tideover.extract.relate.compare import TERSE
 from tideover.store import changes, forgetting, memories
 from tideover.store.connection import Store
 
-_CHANGES_COURSE = ("turning", "adjusting", "leaning")
+_LEAD_IN = 30
 _FOR_THE_MOMENT = ("passing", "failing")
 
 
@@ -44,22 +44,27 @@ def settle_in_order(
 
 def _settle_finding(store: Store, source: Source, finding: Finding) -> None:
     if new := _unsettled(store, source, finding):
-        memory = placing.place(store, new, _bearing(store, source, new, finding.turn))
+        memory = placing.place(store, new, _bearing(store, source, new, finding))
         source.sight(store, new.id, memory.id, finding.turn)
         _drop_reversed_quotes(store, source, new, finding.turn)
 
 
 def _settle_remark(store: Store, source: Source, remark: Finding, kept: list[Finding]) -> None:
     """Store a remark if it plainly reverses a memory, or let it strengthen one that it repeats."""
-    said = claim(remark.text)
+    said = claim(remark.text, _marks_around(source, remark))
+    if "failing" in said.marks:
+        retractions.doubt_the_fix(store, source, remark.turn)
+    if not said.marks.isdisjoint(("denying", "undoing")):
+        retractions.object_to(store, source, remark, said)
+        if said.clauses and said.clauses[0].forbids:
+            return
     if not _says_something_new(said, kept) or not (new := _unsettled(store, source, remark)):
         return
     _drop_reversed_quotes(store, source, new, remark.turn)
-    bearing = _bearing(store, source, new, remark.turn)
+    bearing = _bearing(store, source, new, remark)
     # "Run it with npm" is a request, unless it names the subject of what it goes against.
-    changes_course = not said.marks.isdisjoint(_CHANGES_COURSE)
     verdicts = [bearing.verdicts[old.id] for old in bearing.overturns]
-    if any(changes_course or (each.exact and each.closeness > 0) for each in verdicts):
+    if any(said.changes_course or (each.exact and each.closeness > 0) for each in verdicts):
         old = bearing.overturns[0]
         kind = old.kind if old.kind in ("rule", "decision") else "correction"
         finding = describe(remark.text)._replace(turn=remark.turn, clause=remark.clause)
@@ -94,13 +99,20 @@ def _unsettled(store: Store, source: Source, finding: Finding) -> Memory | None:
     return placing.draft(finding, id=name, said_at=at, **where)
 
 
-def _bearing(store: Store, source: Source, new: Memory, turn: int) -> Bearing:
-    just_before = next(iter(source.settled_before(store, turn).values()), [])
-    return placing.bearing_of(store, new, adjacent=just_before)
+def _bearing(store: Store, source: Source, new: Memory, finding: Finding) -> Bearing:
+    just_before = next(iter(source.settled_before(store, finding.turn).values()), [])
+    return placing.bearing_of(store, new, Setting(just_before, _marks_around(source, finding)))
+
+
+def _marks_around(source: Source, finding: Finding) -> frozenset[str]:
+    """A line loses its "actually, no", and "scratch that" may be a sentence of its own."""
+    turn = source.turns[finding.turn]
+    if turn.role == "user" and len(turn.text) <= len(finding.text) + _LEAD_IN:
+        return claim(turn.text).marks
+    return frozenset(("leaning",) if finding.reverses and finding.speaker != "agent" else ())
 
 
 def _drop_reversed_quotes(store: Store, source: Source, new: Memory, turn: int) -> None:
     said = claim_of(new)
-    changes_course = said.refused or not said.marks.isdisjoint(_CHANGES_COURSE)
-    if new.speaker != "agent" and changes_course and said.size <= TERSE:
+    if new.speaker != "agent" and (said.refused or said.changes_course) and said.size <= TERSE:
         outcomes.drop_reversed_quotes(store, source.session, source.numbers[turn], said)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tideover.base.memory import Memory
 from tideover.extract.relate import repeats
 from tideover.extract.relate.claims import Claim, claim
-from tideover.extract.relate.compare import Relation, Verdict, compare
+from tideover.extract.relate.compare import TERSE, Relation, Verdict, compare
 
 #: What a passing order is given when it has become a rule.
 RECURRING = "Asked in several sessions: "
@@ -25,32 +25,40 @@ class Bearing(NamedTuple):
     verdicts: dict[str, Verdict]
 
 
-def claim_of(memory: Memory) -> Claim:
-    return claim(memory.text.removeprefix(RECURRING))
+class Setting(NamedTuple):
+    """What is known of a statement besides its words."""
+
+    #: The ids of what was settled just before it.
+    adjacent: Collection[str] = ()
+    #: The marks of the words around it.
+    marks: frozenset[str] = frozenset()
+    #: It was stored on purpose, so it overturns another only if it says so in plain words.
+    cautious: bool = False
 
 
-def weigh(
-    new: Memory, stored: Sequence[Memory], *, adjacent: Collection[str] = (), cautious: bool = False
-) -> Bearing:
-    """`adjacent` has the ids of what was settled just before. `cautious` asks for plain words."""
+def claim_of(memory: Memory, marks: frozenset[str] = frozenset()) -> Claim:
+    return claim(memory.text.removeprefix(RECURRING), marks)
+
+
+def weigh(new: Memory, stored: Sequence[Memory], setting: Setting) -> Bearing:
     twins, unclear, later = [], [], []
     reversed_: list[tuple[Memory, Verdict]] = []
     for old in stored:
-        if says_the_same(old, new, strictly=cautious or (old.explicit and new.explicit)):
+        if says_the_same(old, new, strictly=setting.cautious or (old.explicit and new.explicit)):
             twins.append(old)
         elif old.status == "active" and old.confirmed_at <= new.said_at:
-            verdict = judge(old, new, adjacent=old.id in adjacent, cautious=cautious)
+            verdict = _judge(old, new, setting)
             if verdict.relation == Relation.REVERSES:
                 reversed_.append((old, verdict))
             elif verdict.relation == Relation.UNCLEAR:
                 unclear.append(old)
         elif old.status in ("active", "superseded") and old.confirmed_at > new.said_at:
-            relation = judge(new, old, cautious=cautious).relation
+            relation = _judge(new, old, Setting(cautious=setting.cautious)).relation
             if relation == Relation.REVERSES:
                 later.append(old)
             elif relation == Relation.UNCLEAR and old.status == "active":
                 unclear.append(old)
-    overturns, doubted = _meant(reversed_, adjacent)
+    overturns, doubted = _meant(reversed_, setting.adjacent)
     unclear = sorted(unclear, key=_newest_first) if len(unclear) < _A_SERIES else []
     return Bearing(
         sorted(twins, key=lambda m: (m.status != "active", _newest_first(m))),
@@ -70,24 +78,24 @@ def says_the_same(old: Memory, new: Memory, *, strictly: bool = False) -> bool:
     return repeats.same_claim(one, other)
 
 
-def judge(
-    earlier: Memory, later: Memory, *, adjacent: bool = False, cautious: bool = False
-) -> Verdict:
+def _judge(earlier: Memory, later: Memory, setting: Setting) -> Verdict:
     """Compare two memories, allowing for who said each, where it holds and what kind it is."""
     if not _reaches(later, earlier) or (
         later.source_file and later.source_file == earlier.source_file
     ):
         return Verdict(Relation.APART)
-    said = claim_of(later)
-    verdict = compare(claim_of(earlier), said, adjacent=adjacent)
+    said = claim_of(later, setting.marks)
+    verdict = compare(claim_of(earlier), said, adjacent=earlier.id in setting.adjacent)
     if verdict.relation < Relation.UNCLEAR:
         return verdict
+    if "fact" in (earlier.kind, later.kind) and max(claim_of(earlier).size, said.size) > TERSE:
+        return Verdict(Relation.APART)  # an account of what went wrong lays nothing down
     turning = not said.marks.isdisjoint(("turning", "adjusting")) or verdict.names_winner
     if not (turning or "leaning" in said.marks):
         together = earlier.session == later.session and earlier.said_at == later.said_at
         if together or "followup" in (earlier.kind, later.kind):
             return Verdict(Relation.APART)
-        if cautious:
+        if setting.cautious:
             return verdict._replace(relation=Relation.UNCLEAR)
     if later.speaker == "agent" and (earlier.speaker != "agent" or earlier.pinned):
         # Only a plain contradiction is worth the person's time.

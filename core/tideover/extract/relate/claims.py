@@ -1,37 +1,19 @@
 """What a statement lays down: what it is for and against, and on what subject."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import pairwise, takewhile
 
 from tideover.extract.passages import ECHO_MARK
 from tideover.extract.relate import tokens
+from tideover.extract.relate.terms import CHOOSING, CONTENT, Term, terms_of, with_winner
 from tideover.extract.relate.tokens import Token
 from tideover.extract.relate.vocabulary import stem, vocabulary
 
-_CONTENT = frozenset(("word", "action", "option", "value", "verbs"))
-_DIRECTING = frozenset(
-    ("refuse", "replace", "shift", "prefer", "pick", "direct", "refused", "allowed")
-)
+_DIRECTING = CHOOSING | {"refuse", "direct", "refused", "allowed"}
 _OPENING = _DIRECTING | {"action", "verbs", "place"}
-_CHOOSING = frozenset(("pick", "prefer", "shift", "replace"))
-#: Links that say where a statement holds, whatever comes before them.
-_SCOPING = frozenset(("for", "when", "whenever", "if", "during", "while", "across", "until"))
-#: Links that say by what means.
-_MEANS = frozenset(("with", "via", "through", "by", "as"))
-
-
-class Term(NamedTuple):
-    key: str
-    #: "word", "option" or "value"; "verbs" for an everyday verb, "action" for any other.
-    part: str
-    text: str
-    named: bool
-    #: The link that governs it, "is" after a copula, or "" if there is none.
-    link: str
-    refused: bool
-    #: It is what was chosen or put in place, or what lost to that.
-    chosen: bool
+_SLIGHT = ("file", "folder", "directory", "service", "library", "app")
+_PRONOUNS = ("it", "them", "that", "those")
 
 
 class Clause:
@@ -51,29 +33,34 @@ class Clause:
 
 
 class Claim:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, marks: frozenset[str]) -> None:
         reading = tokens.read(text.partition(ECHO_MARK)[0])
-        stretches = [_with_verb(s) for s in _stretches(reading.tokens) if _has(s, *_CONTENT)]
+        stretches = _with_content(_stretches(reading.tokens))
         self.clauses = _clauses(stretches)
-        self.marks = reading.marks
+        self.marks = reading.marks | marks
+        self.changes_course = not self.marks.isdisjoint(("turning", "adjusting", "leaning"))
         self.terms = [term for clause in self.clauses for term in clause.terms]
         self.upheld = {term.key for term in self.terms if not term.refused}
         self.refused = {term.key for term in self.terms} - self.upheld
         #: Every term, those of the reason and of passing comments too.
-        self.mentions = {token.key for token in reading.tokens if token.part in _CONTENT}
+        self.mentions = {token.key for token in reading.tokens if token.part in CONTENT}
         #: Those, and the words that fit any subject.
         hollow = {stem(token.key) for token in reading.tokens if token.part in ("hollow", "place")}
         self.wording = self.mentions | hollow
+        #: Such a word that opens it may be its subject: "file names", "keep files short".
+        opening = takewhile(lambda token: token.part not in CONTENT, reading.tokens)
+        self.slight = {stem(token.key) for token in opening if token.key in _SLIGHT}
         #: How many terms it has, besides its reason.
-        self.size = len({t.key for stretch in stretches for t in stretch if t.part in _CONTENT})
+        self.size = len({t.key for stretch in stretches for t in stretch if t.part in CONTENT})
         #: Its own terms, and the options that compete with them.
         jobs = [job for term in self.terms for job in vocabulary().jobs.get(term.key, ())]
         self.reach = self.upheld.union(self.refused, *(job.options for job in jobs))
 
 
 @lru_cache(maxsize=4096)
-def claim(text: str) -> Claim:
-    return Claim(text)
+def claim(text: str, marks: frozenset[str] = frozenset()) -> Claim:
+    """`marks` are those of words that were trimmed from the text, such as "actually, no"."""
+    return Claim(text, marks)
 
 
 def _clauses(stretches: list[list[Token]]) -> tuple[Clause, ...]:
@@ -82,7 +69,7 @@ def _clauses(stretches: list[list[Token]]) -> tuple[Clause, ...]:
     lead: list[Term] = []
     for stretch, directs in zip(stretches, directing, strict=True):
         first = next(token for token in stretch if token.part not in ("stop", "and"))
-        terms = _terms(stretch)
+        terms = terms_of(stretch)
         if not directs and (first.part == "link" or first.key in ("before", "after")):
             if clauses and stretch is stretches[-1]:
                 clauses[-1] = Clause(clauses[-1].terms + terms, clauses[-1].directs)
@@ -94,7 +81,7 @@ def _clauses(stretches: list[list[Token]]) -> tuple[Clause, ...]:
             and not _has(stretch, "verbs", "pick", "action")
         ):
             losers = [term._replace(chosen=not term.link) for term in terms]  # "JSON, not XML"
-            clauses[-1] = Clause(_as_choice(clauses[-1].terms) + losers, clauses[-1].directs)
+            clauses[-1] = Clause(with_winner(clauses[-1].terms) + losers, clauses[-1].directs)
         elif directs or _continues(stretch, terms, clauses):
             clauses.append(Clause(terms + lead, directs or clauses[-1].directs))
         elif stretch[-1].key == ":" and len(terms) <= 3 and not _has(stretch, "copula"):
@@ -121,7 +108,7 @@ def _stretches(words: list[Token]) -> Iterator[list[Token]]:
             if not in_reason:
                 yield [*stretch, token]
             leading = token.part == "pause" and not any(
-                t.part in _CONTENT for t in words[: at - len(stretch)]
+                t.part in CONTENT for t in words[: at - len(stretch)]
             )
             in_reason = token.part == "reason" or (
                 in_reason and token.part != "end" and not leading
@@ -131,6 +118,29 @@ def _stretches(words: list[Token]) -> Iterator[list[Token]]:
             stretch.append(token)
     if not in_reason:
         yield stretch
+
+
+def _with_content(stretches: Iterable[list[Token]]) -> list[list[Token]]:
+    """Keep the stretches that say something. "Don't use them" turns down the one before."""
+    kept: list[list[Token]] = []
+    for stretch in stretches:
+        if kept and (kept[-1][0].named or kept[-1][0].part == "option"):
+            stretch = _with_antecedent(stretch, kept[-1][0])
+        if _has(stretch, *CONTENT):
+            kept.append(_with_verb(stretch))
+        elif kept and _has(stretch, "refuse") and any(token.key in _PRONOUNS for token in stretch):
+            about = [token for token in kept[-1] if token.key != "about"]
+            if not _has(about, "refuse", "direct", "pick", "place"):
+                kept[-1] = [*about, Token("refused", "", "")]
+    return kept
+
+
+def _with_antecedent(stretch: list[Token], name: Token) -> list[Token]:
+    """Read "Pyright is faster, so use that" as "use Pyright"."""
+    for at, (token, following) in enumerate(pairwise(stretch), 1):
+        if token.part == "pick" and following.key in _PRONOUNS and name.part in CONTENT:
+            return [*stretch[:at], name, *stretch[at + 1 :]]
+    return stretch
 
 
 def _with_verb(stretch: list[Token]) -> list[Token]:
@@ -146,7 +156,7 @@ def _with_verb(stretch: list[Token]) -> list[Token]:
 
 def _directs(stretch: list[Token]) -> bool:
     parts = [token.part for token in stretch if token.part not in ("stop", "and")]
-    if parts[0] == "comment" and _CHOOSING.isdisjoint(parts):
+    if parts[0] == "comment" and CHOOSING.isdisjoint(parts):
         return "direct" in parts and "value" in parts
     if parts[0] in ("verbs", "place", "contrast") or (stretch[0].part == "action"):
         return True
@@ -169,13 +179,6 @@ def _has(stretch: list[Token], *parts: str) -> bool:
     return any(token.part in parts for token in stretch)
 
 
-def _as_choice(terms: list[Term]) -> list[Term]:
-    """Take the last term for the winner, if a loser follows and none is marked."""
-    if any(term.chosen or term.refused for term in terms):
-        return terms
-    return [*terms[:-1], terms[-1]._replace(chosen=True)]
-
-
 def _joined(clauses: list[Clause]) -> list[Clause]:
     """Join a clause with no subject to its neighbour: "Drop Redis, use SQS for the queue"."""
     joined: list[Clause] = []
@@ -186,96 +189,3 @@ def _joined(clauses: list[Clause]) -> list[Clause]:
         else:
             joined.append(clause)
     return joined
-
-
-def _terms(stretch: list[Token]) -> list[Term]:
-    terms: list[Term] = []
-    verb = link = ""
-    refusing = choosing = placing = False
-    refused_from = None  # how many terms there were when the refusal began
-    for at, token in enumerate(stretch):
-        part, key = token.part, token.key
-        if part in _CONTENT:
-            is_set = part in ("option", "value") and (link not in _SCOPING and bool(link or terms))
-            is_set = is_set and not (
-                link and not choosing and terms and terms[-1].refused and not refusing
-            )
-            chosen = part not in ("verbs", "action") and (choosing or is_set)
-            terms.append(Term(key, part, token.text, token.named, link, refusing, chosen))
-            if key in ("before", "after"):
-                link, choosing = "around", False
-        elif part == "refuse":
-            # "Never skip" upholds, but "don't ever, no" and "not ... anymore" do not.
-            doubled = refusing and (refused_from == len(terms) or key == "without")
-            refusing, refused_from = not doubled, None if doubled else len(terms)
-            choosing = choosing and key in ("not", "never", "no")
-            link = key if key == "without" and refusing else "" if key == "without" else link
-        elif part == "contrast":
-            terms = terms and _as_choice(terms)
-            refusing, choosing, link, refused_from = True, True, "", None
-        elif part == "refused":
-            terms = [t._replace(refused=not refusing) for t in terms]
-            refusing, refused_from = False, None
-        elif part == "allowed":
-            terms = [term._replace(chosen=not term.link) for term in terms]
-        elif part in _CHOOSING:
-            verb, link = part, ""
-            if key.startswith("in favo") or (
-                refused_from is not None and refused_from < len(terms)
-            ):
-                refusing, refused_from = False, None
-            refusing = refusing != (part == "replace")
-            choosing = part != "shift" or key.endswith((" to", "bring back", "restore"))
-        elif part == "place":
-            placing = True
-        elif part == "copula":
-            link, choosing = "is", False
-            if len(terms) == 1 and terms[0].part == "option" and _names_a_job(stretch[at + 1 :]):
-                terms, link = [terms[0]._replace(chosen=True)], "for"
-        elif part == "link" and key != "of" and not _marks_a_verb(stretch, at):
-            if verb == "replace" and key in ("with", "by", "to", "for") and (refusing or terms):
-                if key == "for" and any(t.key == "with" for t in stretch[at:]):
-                    link, refusing, choosing = key, False, False
-                    continue
-                if key == "by":  # "A is replaced by B"
-                    terms = [t._replace(refused=True, chosen=True) for t in terms]
-                verb, link, refusing, choosing = "", "", False, True
-            elif (verb, key) in (("shift", "from"), ("prefer", "over"), ("prefer", "to")):
-                link, refusing, choosing = "", True, True
-            elif verb == "shift" and key in ("to", "into", "onto", "under"):
-                rest = stretch[at:]
-                terms = [t._replace(refused=True) if _gives_way(t, rest) else t for t in terms]
-                link, refusing, choosing = "to", False, True
-            else:
-                after_choice = bool(terms) and terms[-1].chosen
-                link = key = "for" if key == "as" and after_choice else key
-                choosing = key not in _SCOPING and bool(terms) and not after_choice
-                choosing = choosing and (placing or key in _MEANS)
-                refusing = refusing and not _is_chosen(terms) and key not in _SCOPING
-    if len(terms) == 1 and terms[0].named and not refusing:  # "On second thought, KeyCDN."
-        return [terms[0]._replace(chosen=True)]
-    if refused_from is not None and not any(t.refused for t in terms):  # "Redis is not allowed"
-        before = terms[:refused_from]
-        terms[:refused_from] = [t._replace(refused=t.link not in _SCOPING) for t in before]
-    return terms
-
-
-def _is_chosen(terms: list[Term]) -> bool:
-    return bool(terms) and terms[-1].refused and (terms[-1].chosen or terms[-1].part == "option")
-
-
-def _gives_way(term: Term, rest: list[Token]) -> bool:
-    """Tell "switch Redis to Valkey" from "move Redis to another host"."""
-    rivals = {key for job in vocabulary().jobs.get(term.key, ()) for key in job.options}
-    return not term.link and any(token.key in rivals for token in rest)
-
-
-def _marks_a_verb(stretch: list[Token], at: int) -> bool:
-    """Tell "we decided to version" from "we deploy to Fly"."""
-    before = [token.part for token in stretch[:at] if token.part != "stop"]
-    return stretch[at].key == "to" and before[-1:] in ([], ["direct"], ["pick"])
-
-
-def _names_a_job(rest: list[Token]) -> bool:
-    """Tell "Postgres is our database" from "Postgres is slow"."""
-    return bool(rest) and rest[0].key in ("our", "the", "now")

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from tideover.extract.relate.claims import Claim, Clause, Term
-from tideover.extract.relate.vocabulary import job_words, vocabulary
+from tideover.extract.relate.claims import Claim, Clause
+from tideover.extract.relate.terms import Term
+from tideover.extract.relate.vocabulary import job_words, stem, vocabulary
 
+#: To forbid one of these is to forbid using the thing at all.
+_USING = frozenset(map(stem, ("run", "write", "create", "call", "follow", "implement", "do it")))
 _ORDERING_LINKS = ("around", "than", "to", "from", "into")
 
 
@@ -43,6 +46,17 @@ def between(old: Clause, new: Clause, earlier: Claim, later: Claim) -> Iterator[
     dropped = [term for term in old.terms if term.key not in kept and not term.refused]
     taken = [term for term in new.terms if term.key not in earlier.upheld and not term.refused]
     found = [*_options(old, new, dropped, taken, later), *_values(old, new), *_order(old, new)]
+    # Options that the lists know, and not as rivals, go together: FastAPI and Postgres.
+    known = all(any(t.part == "option" and t.chosen for t in side) for side in (dropped, taken))
+    picks = [term for term in taken if term.chosen]
+    if any(t.part == "option" and t.chosen for t in dropped) and "replacing" not in later.marks:
+        # What takes the place of a known option has a name too.
+        outright = (
+            "turning" in later.marks and old.subject == new.subject and picks and not picks[0].link
+        )
+        if not picks or not _is_a_name(picks) or (known and not outright):
+            yield from found
+            return
     yield from found or _choices(dropped, taken) or _wordings(old, new, dropped, taken)
 
 
@@ -68,7 +82,7 @@ def _refusals(old: Clause, new: Clause) -> Iterator[Clash]:
         other_verbs = {term.key for term in other.terms if term.part == "verbs"}
         targets = [term for term in other.terms if term.key in turned]
         is_choice = any(term.chosen for term in targets)
-        if verbs and not verbs & other_verbs and (other_verbs or not is_choice):
+        if verbs and not verbs & other_verbs and (other_verbs or not is_choice or verbs - _USING):
             continue  # "Write migrations in SQL", "never run migrations"
         if not (is_choice or other.directs or against.keys >= other.keys - other_verbs):
             continue  # what was learned about a thing outlasts its use
@@ -86,7 +100,13 @@ def _refusals(old: Clause, new: Clause) -> Iterator[Clash]:
         if winners & other.upheld and not options and not is_choice:
             continue
         job, implied = jobs_of(turned | winners)
-        losers = frozenset(turned | {t.key for t in refused if t.part == "option" and options})
+        rivals = {
+            key
+            for each in options
+            for job in vocabulary().jobs.get(each, ())
+            for key in job.options
+        }
+        losers = frozenset(turned | (rivals & against.keys))
         yield Clash(
             "refusal",
             "one turns down what the other upholds",
@@ -205,9 +225,13 @@ def _choices(dropped: list[Term], taken: list[Term]) -> list[Clash]:
 
 
 def _is_a_name(terms: list[Term]) -> bool:
-    if terms[0].named or terms[-1].named or any(term.part == "option" for term in terms):
+    first = terms[0]
+    if terms[-1].named or (first.named and not first.text.isupper()):
         return True
-    return len(terms) == 1 and terms[0].link == "" and not terms[0].text.endswith(("s", "ing"))
+    if any(term.part == "option" for term in terms):
+        return True
+    is_common = first.text.endswith(("s", "ing", "ion")) or first.key in vocabulary().spellings
+    return len(terms) == 1 and first.link == "" and not is_common
 
 
 def _wordings(old: Clause, new: Clause, dropped: list[Term], taken: list[Term]) -> list[Clash]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tideover.extract.relate import clashes, repeats
 from tideover.extract.relate.claims import Claim, Clause
 from tideover.extract.relate.clashes import Clash
-from tideover.extract.relate.vocabulary import areas
+from tideover.extract.relate.overlap import Overlap
 
 
 class Relation(IntEnum):
@@ -33,7 +33,8 @@ class Verdict(NamedTuple):
 
 #: The most terms that a plain statement has, besides its reason.
 TERSE = 10
-_NOT_SCOPING = ("", "is", "with", "via", "through", "by", "from")
+#: How plainly the later one is worded as a change of mind.
+_NEUTRAL, _LEANING, _TURNING = range(3)
 _APART = Verdict(Relation.APART)
 
 
@@ -61,152 +62,97 @@ def _judge(old: Clause, new: Clause, earlier: Claim, later: Claim, adjacent: boo
     if not adjacent and old.keys.isdisjoint(later.reach) and old.keys.isdisjoint(later.mentions):
         return best
     for clash in clashes.between(old, new, earlier, later):
-        subjects = _Subjects(old, new, earlier, later, clash)
-        if not _is_weighty(clash, subjects, old, new, earlier, later):
+        overlap = Overlap(old, new, earlier, later, clash)
+        if not _is_weighty(clash, overlap, old, new, earlier, later):
             continue
-        relation = _weigh(clash, subjects, later.marks, adjacent)
+        relation = _weigh(clash, overlap, later.marks, adjacent)
         if relation > best.relation:
             best = Verdict(
                 relation,
                 clash.why,
-                2 * len(subjects.shared | (clash.keys & old.keys & new.keys))
-                - len(subjects.only_old),
+                2 * len(overlap.shared | (clash.keys & old.keys & new.keys))
+                - len(overlap.only_old),
                 names_loser=clash.kind == "refusal" and bool(new.refused & clash.keys),
                 names_winner=clash.named,
-                exact=not subjects.only_old,
+                exact=not overlap.only_old,
             )
     return best
 
 
 def _is_weighty(
-    clash: Clash, subjects: "_Subjects", old: Clause, new: Clause, earlier: Claim, later: Claim
+    clash: Clash, overlap: Overlap, old: Clause, new: Clause, earlier: Claim, later: Claim
 ) -> bool:
     """Two long statements differ somewhere by chance, so the longer they are the more it takes."""
-    shared, size = len(subjects.shared), max(earlier.size, later.size)
+    shared, size = len(overlap.shared), max(earlier.size, later.size)
     if clash.kind == "option":
-        return size <= TERSE or shared > 0 or clash.named or earlier.size <= TERSE / 2
+        return size <= TERSE or shared >= earlier.size / 5 or earlier.size <= TERSE / 2
     if clash.kind == "refusal":
         turned = [t for t in (*old.terms, *new.terms) if t.key in clash.keys and not t.refused]
         names_it = old.directs and any(t.chosen and (t.named or t.part == "option") for t in turned)
         explained = shared + len(clash.keys)
-        return names_it or (explained >= earlier.size / 3 and (size <= TERSE or explained >= 3))
-    if clash.kind == "value" or clash.firm:
+        if names_it and earlier.size <= TERSE:
+            return True
+        return explained >= earlier.size / 3 and (size <= TERSE or explained >= 3)
+    if clash.kind == "value":
+        return size <= TERSE * 0.7 or shared >= max(1, earlier.size / 4, later.size / 8)
+    if size > TERSE or len(clash.keys) > 6:
+        return False
+    if clash.firm:
         return size <= TERSE * 0.7 or shared >= max(1, earlier.size / 4)
     # No list says that the two exclude each other, so the rest must match closely.
-    explained = len(subjects.shared | (clash.keys & old.keys))
-    in_short = size <= TERSE and len(clash.keys) <= 6
+    explained = len(overlap.shared | (clash.keys & old.keys))
     plainly = "replacing" in later.marks or (clash.outright and not new.subject)
-    return in_short and (explained >= 0.7 * earlier.size or plainly)
+    return explained >= 0.7 * earlier.size or plainly
 
 
-class _Subjects:
-    """What two clauses are about, once the point on which they differ is set aside."""
-
-    def __init__(self, old: Clause, new: Clause, earlier: Claim, later: Claim, clash: Clash):
-        old_words, new_words = _subject(old, clash), _subject(new, clash)
-        self.shared = (old_words & later.mentions) | (new_words & earlier.mentions)
-        self.only_old = old_words - later.mentions - clash.implied
-        self.only_new = new_words - earlier.mentions - clash.implied
-        # The verbs differ more often than the subject does.
-        deeds = [{t.key for t in each.terms if t.part == "action"} for each in (old, new)]
-        if self.shared or not (deeds[0] & self.only_old and deeds[1] & self.only_new):
-            self.only_old -= deeds[0]
-            self.only_new -= deeds[1]
-        if not self.only_old - clash.job and not self.only_new - clash.job:
-            self.only_old = self.only_new = set()
-        elif old_words & clash.job and new_words & clash.job:
-            self.only_old -= clash.job
-            self.only_new -= clash.job
-        self.named_job = bool(new_words & clash.job)
-        where = areas()
-        self.elsewhere = any(
-            where.get(one, frozenset()) & where.get(other, frozenset())
-            for one in old_words - new_words - clash.implied
-            for other in new_words - old_words - clash.implied
-        )
-        #: The later one holds only for a part of the project that the earlier does not name.
-        means = {term.key for term in new.terms if term.link in ("via", "through")}
-        self.narrowed = any(key in where for key in self.only_new - means) or bool(
-            _qualifiers(new, self.shared) & self.only_new
-        )
-        self.qualified = bool(_qualifiers(old, self.shared) & self.only_old) or any(
-            key in where for key in self.only_old
-        )
-
-
-def _subject(clause: Clause, clash: Clash) -> set[str]:
-    terms = [term for term in clause.terms if term.part in ("word", "action", "option")]
-    if clash.among_choices:
-        terms = [term for term in terms if not term.chosen]
-    # "Run the tests with `make test`" is still about tests.
-    doubled = {t.key for t in terms if not t.chosen} & {t.key for t in terms if t.chosen}
-    return {term.key for term in terms} - (clash.keys - doubled)
-
-
-def _qualifiers(clause: Clause, shared: set[str]) -> set[str]:
-    """Return the words that say where a clause holds, or which of a kind it is about."""
-    found = {t.key for t in clause.terms if t.link not in _NOT_SCOPING and not t.chosen}
-    for term, following in zip(clause.terms, clause.terms[1:], strict=False):
-        if term.link == following.link and (following.key in shared or term.key in shared):
-            found |= {term.key, following.key}
-    return found
-
-
-def _weigh(clash: Clash, subjects: _Subjects, marks: frozenset[str], adjacent: bool) -> Relation:
+def _weigh(clash: Clash, overlap: Overlap, marks: frozenset[str], adjacent: bool) -> Relation:
     turning = "turning" in marks or clash.named or ("adjusting" in marks and clash.firm)
-    leaning = turning or "leaning" in marks
-    shared, only_old, only_new = (
-        len(subjects.shared),
-        len(subjects.only_old),
-        len(subjects.only_new),
-    )
-    if subjects.elsewhere or ("adding" in marks and clash.kind != "refusal" and not turning):
+    mood = _TURNING if turning else _LEANING if "leaning" in marks else _NEUTRAL
+    adds = "adding" in marks and clash.kind != "refusal"
+    excepts = "excepting" in marks and overlap.only_new
+    if overlap.elsewhere or ((adds or excepts) and not turning):
         return Relation.APART
-    if only_new and ("excepting" in marks and not turning):
-        return Relation.APART
-    if only_old and only_new:
-        if subjects.narrowed and subjects.qualified:
-            close = shared > only_old + only_new or (
-                shared >= max(only_old, only_new) and clash.named
-            )
-            return Relation.UNCLEAR if close and leaning else Relation.APART
-        if clash.firm and (
-            shared >= (1 if leaning else 2) or (clash.named and not subjects.narrowed)
-        ):
-            return Relation.REVERSES if leaning or not subjects.narrowed else Relation.UNCLEAR
-        if clash.kind == "opposite" and shared and leaning and not subjects.narrowed:
-            return Relation.UNCLEAR if subjects.qualified else Relation.REVERSES
-        return Relation.UNCLEAR if turning and shared >= 2 else Relation.APART
-    if only_new:  # it may be an exception to the earlier one
-        if clash.firm and not subjects.narrowed and (leaning or shared or clash.kind == "option"):
-            return Relation.REVERSES
-        if clash.kind == "refusal" and not clash.among_choices:
-            return Relation.UNCLEAR if turning else Relation.APART
-        if (
-            turning
-            and (clash.firm or shared)
-            and not any(key in areas() for key in subjects.only_new)
-        ):
-            return Relation.REVERSES
-        return Relation.UNCLEAR if leaning and (clash.firm or shared) else Relation.APART
-    grounded = shared > 0 or clash.kind in ("refusal", "option")
-    if not grounded:  # "Actually, make it 60": only its place in the talk says what it is about
-        alike = clash.firm or clash.kind == "opposite"
-        alike = alike or clash.outright or "replacing" in marks
-        return Relation.REVERSES if adjacent and leaning and alike else Relation.APART
-    if clash.firm:
-        sure = (
-            leaning
-            or not only_old
-            or (shared and not subjects.qualified)
-            or clash.kind == "refusal"
-        )
-        sure = sure or (subjects.named_job and not any(key in areas() for key in subjects.only_old))
-        return Relation.REVERSES if sure else Relation.UNCLEAR
-    if turning or (leaning and not only_old and clash.kind != "wording"):
+    if overlap.only_new:
+        return (_crossing if overlap.only_old else _narrower)(clash, overlap, mood)
+    if overlap.shared or clash.kind in ("refusal", "option"):
+        return _as_wide(clash, overlap, mood)
+    # "Actually, make it 60": only its place in the talk says what it is about.
+    alike = clash.firm or clash.outright or clash.kind == "opposite" or "replacing" in marks
+    return Relation.REVERSES if adjacent and mood and alike else Relation.APART
+
+
+def _crossing(clash: Clash, overlap: Overlap, mood: int) -> Relation:
+    """Each is about something that the other does not name."""
+    shared, own = len(overlap.shared), (len(overlap.only_old), len(overlap.only_new))
+    if overlap.new_narrow and overlap.old_narrow:
+        close = shared > sum(own) or (shared >= max(own) and clash.named)
+        return Relation.UNCLEAR if close and mood else Relation.APART
+    if clash.firm and (shared >= (1 if mood else 2) or (clash.named and not overlap.new_narrow)):
+        return Relation.REVERSES if mood or not overlap.new_narrow else Relation.UNCLEAR
+    if clash.kind == "opposite" and shared and mood and not overlap.new_narrow:
+        return Relation.UNCLEAR if overlap.old_narrow else Relation.REVERSES
+    return Relation.UNCLEAR if mood == _TURNING and shared >= 2 else Relation.APART
+
+
+def _narrower(clash: Clash, overlap: Overlap, mood: int) -> Relation:
+    """The later one is about a part of the earlier one's subject, so it may be an exception."""
+    if clash.firm and not overlap.new_narrow and (mood or overlap.shared - clash.job):
         return Relation.REVERSES
-    return (
-        Relation.UNCLEAR
-        if not only_old and (leaning or clash.kind != "wording")
-        else Relation.APART
-    )
+    if clash.kind == "refusal" and not clash.among_choices:
+        return Relation.UNCLEAR if mood == _TURNING else Relation.APART
+    if not (mood and (clash.firm or overlap.shared)):
+        return Relation.APART
+    return Relation.REVERSES if mood == _TURNING and not overlap.new_in_area else Relation.UNCLEAR
+
+
+def _as_wide(clash: Clash, overlap: Overlap, mood: int) -> Relation:
+    """The later one is about the same, or about more."""
+    if clash.firm:
+        covers = (overlap.shared and not overlap.old_narrow) or not overlap.only_old
+        covers = covers or (overlap.names_job and not overlap.old_in_area)
+        return Relation.REVERSES if mood or covers or clash.kind == "refusal" else Relation.UNCLEAR
+    if mood == _TURNING:
+        return Relation.REVERSES
+    if overlap.only_old or (clash.kind == "wording" and not mood):
+        return Relation.APART
+    return Relation.REVERSES if mood and clash.kind != "wording" else Relation.UNCLEAR

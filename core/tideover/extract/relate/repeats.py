@@ -1,14 +1,15 @@
 """Whether two statements say the same."""
 
 from tideover.extract.relate.claims import Claim
-from tideover.extract.relate.clashes import jobs_of
+from tideover.extract.relate.terms import SPARE
+from tideover.extract.relate.vocabulary import job_words, vocabulary
 
 #: Shorter words that differ by a letter are different words.
 _TYPO_LETTERS = 7
 _TYPO_LIKENESS = 85
 _DIRECTED_LINKS = ("around", "than", "to", "from", "into", "for")
-_RETOLD_TERMS = 5
-_RETOLD_SHARE = 0.6
+_RETOLD_TERMS = 4
+_RETOLD_SHARE = 0.7
 
 
 def same_claim(one: Claim, other: Claim) -> bool:
@@ -18,12 +19,15 @@ def same_claim(one: Claim, other: Claim) -> bool:
     first, second = _laid_down(one), _laid_down(other)
     if not first & second:
         return False
-    job, _ = jobs_of({key for key, _ in first & second})
+    # "Use Vitest" and "use Vitest for tests" are one, since that is what Vitest is for.
+    differing = {key for key, _ in first ^ second}
+    jobs = [job_words(j) for key, _ in first & second for j in vocabulary().jobs.get(key, ())]
+    job = max(jobs, key=lambda words: len(words & differing), default=frozenset())
     own = [{p for p in a - b if p[0] not in job} for a, b in ((first, second), (second, first))]
     if (any(own) and not _is_typo(*own)) or not agree(one, other):
         return False
     verbs = [{term.key for term in each.terms if term.part == "verbs"} for each in (one, other)]
-    if all(verbs) and not verbs[0] & verbs[1]:
+    if (all(verbs) and not verbs[0] & verbs[1]) or SPARE in verbs[0] ^ verbs[1]:
         return False
     losers = [each.refused - {key for key, _ in first} for each in (one, other)]
     if losers[0] - losers[1] and losers[1] - losers[0]:
@@ -41,9 +45,9 @@ def same_words(one: Claim, other: Claim) -> bool:
 
 
 def retells(earlier: Claim, later: Claim) -> bool:
-    """Tell whether two longer lines are much the same in other words."""
+    """Tell whether two lines are one, with little in the later that the earlier lacks."""
     shared = len(earlier.mentions & later.mentions)
-    if shared < max(_RETOLD_TERMS, _RETOLD_SHARE * min(len(earlier.mentions), len(later.mentions))):
+    if shared < max(_RETOLD_TERMS, _RETOLD_SHARE * len(later.mentions)):
         return False
     # A line that only swaps a word or two is a sibling: "run the linter", "run the formatter".
     own = sorted(len(a.mentions - b.mentions) for a, b in ((earlier, later), (later, earlier)))

@@ -33,6 +33,7 @@ _BEFORE_A_VERB = frozenset(
 )
 _AFTER_A_VERB = frozenset(("the", "a", "an", "our", "all", "it", "them", "everything"))
 _LOOKED_AT = (" $", " for", " in", " on", " by")
+_AFTER_A_NAME = ("instead", "now", "anymore", "ly", "before", "after", "again")
 _UNSPACED_FROM = "\u2e80"
 
 
@@ -109,7 +110,7 @@ def _split(text: str, words: Vocabulary) -> tuple[list[str], set[int]]:
 def _parted(word: str, words: Vocabulary) -> list[str]:
     """Part "30s" and "4-space" into number and noun, and "rate-limit" into its words."""
     lower = word.lower()
-    if word.isalpha() or lower in words.options or words.base(lower) in words.entries:
+    if word.isalpha() or words.base(lower) in words.known:
         return [word]
     noun = word.lstrip("0123456789.")
     if word[0].isdigit() and noun.lower() in words.tables["units"]:
@@ -169,9 +170,11 @@ def _entry(
         option = words.options.get(phrase)
         if option and option.part == "option":
             return option, length
-        if option and phrase == plain[at] and (as_name or _is_turned_down(plain, at)):
+        if option and phrase == plain[at] and _is_beside_its_job(words, option.key, plain, at):
+            return Entry("option", option.key), length
+        if option and phrase == plain[at] and (as_name or _may_be_a_name(plain, at)):
             following = words.entries.get(bases[at + 1])
-            ends = not plain[at + 1][0].isalpha() or plain[at + 1] in ("instead", "now", "anymore")
+            ends = not plain[at + 1][0].isalpha() or plain[at + 1].endswith(_AFTER_A_NAME)
             if ends or (following and following.part not in ("stop", "same", "verbs", "comment")):
                 return Entry("option", option.key), length
         if entry := words.entries.get(phrase):
@@ -180,8 +183,14 @@ def _entry(
     return None, 1
 
 
-def _is_turned_down(plain: list[str], at: int) -> bool:
-    return at > 0 and plain[at - 1] in ("not", "drop", "dropping", "ditch", "is", "and")
+def _is_beside_its_job(words: Vocabulary, key: str, plain: list[str], at: int) -> bool:
+    """Find "cursor pagination" and "on the right"."""
+    ends_phrase = plain[at - 1 : at + 2 : 2] == ["the", "$"]
+    return any(ends_phrase if job.loose else plain[at + 1] in job.words for job in words.jobs[key])
+
+
+def _may_be_a_name(plain: list[str], at: int) -> bool:
+    return at > 0 and plain[at - 1] in ("not", "drop", "dropping", "ditch", "is", "and", "run")
 
 
 def _value(
@@ -193,7 +202,7 @@ def _value(
     digits = words.tables["numbers"].get(word) or word.removeprefix("v").replace(",", "")
     if word in ("one", "a", "an"):
         counted = words.entries.get(bases[at + 1])
-        counts = word == "one" and counted is not None and counted.part == "same"
+        counts = word == "one" and counted is not None and counted.part in ("same", "hollow")
         digits = "1" if counts or (unit and plain[at + 1] != "second") else ""
     if not (digits[:1].isdigit() and digits.replace(".", "").replace(":", "").isdecimal()):
         return None

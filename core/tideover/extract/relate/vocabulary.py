@@ -51,7 +51,7 @@ class Vocabulary:
         for each in dict.fromkeys(("en", code)):
             self._read_words(each)
         phrases = [*self.entries, *self.options, *self.marks]
-        self._known = set(" ".join(phrases).split()).union(*self.tables.values())
+        self.known = set(" ".join(phrases).split()).union(*self.tables.values())
         self._openers = {phrase.partition(" ")[0] for phrase in phrases if " " in phrase}
         if code in ("zh", "ja"):
             self.unspaced = sorted({p for p in phrases if not p.isascii()}, key=len, reverse=True)
@@ -80,9 +80,9 @@ class Vocabulary:
         for ending, restored in _ENDINGS:
             if word.endswith(ending) and len(word) > len(ending) + 1:
                 root = word[: -len(ending)] + restored
-                if root in self._known and (len(root) > 2 or ending in ("s", "ing")):
+                if root in self.known and (len(root) > 2 or ending in ("s", "ing")):
                     return root
-                if len(root) > 3 and root[-1] == root[-2] and root[:-1] in self._known:
+                if len(root) > 3 and root[-1] == root[-2] and root[:-1] in self.known:
                     return root[:-1]
         return next((f"{start}*" for start in self.prefixes if word.startswith(start)), word)
 
