@@ -117,7 +117,7 @@ def test_hosted_pages_link_only_to_what_is_there(project, repo, can_write):
         for link in re.findall(r'(?:href|action)="([^"#]+)"', response.text):
             assert link.startswith(("/p/", "/static/"))
         links = re.findall(r'<a [^>]*href="(/p/acme/(?!members)[^"&]*)"', response.text)
-        found += {link for link in links if "edit=" not in link} - set(found)
+        found += {link for link in links if not re.search("edit=|supersede=", link)} - set(found)
     assert len(found) > 20 and FIRST[6:30] in client.get("/p/acme/?status=any").text
     for method, path in set(every_route(local=True)) - set(every_route(local=False)):
         assert client.request(method, f"/p/acme{path}").status_code == 404

@@ -116,8 +116,9 @@ def test_each_page_does_its_job(page, project, repo):
     expect(page.locator("#chain .text")).to_have_text([re.compile(FIRST[6:30]), filled.typst.text])
     expect(page.locator("#dialogue .source")).to_contain_text(REVERSAL)
     expect(page.locator("#recalls")).to_contain_text("prompt")
-    page.get_by_text("Supersede it").click()
-    page.get_by_label("What holds instead").fill("Invoices go out as plain HTML.")
+    page.keyboard.press("s")
+    expect(page.get_by_label("What holds instead")).to_be_focused()
+    page.keyboard.type("Invoices go out as plain HTML.")
     click(page, "Supersede")
     expect(page.locator("#chain li")).to_have_count(3)
     press(page, "z", "Undone")
@@ -198,6 +199,8 @@ def test_every_page_shows_markup_as_text_is_accessible_and_fits_a_phone(page, pr
             found += check(page)
     assert found == []
     assert showing >= 10
+    page.evaluate("document.querySelector('main').append(document.createElement('button'))")
+    assert [rule for _, rule, _ in serious_violations(page)] == ["button-name"]
     page.goto(f"/memories/{filled.marked.id}")
     expect(page.locator("h1")).to_have_text(MARKUP)
     page.keyboard.press("e")

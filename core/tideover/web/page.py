@@ -49,7 +49,7 @@ _NOTICES = {
     "undo": "Undone.",
 }
 #: Parameters that are good for one view, and are left out of links.
-_PASSING = ("done", "count", "undo", "edit", "token")
+_PASSING = ("done", "count", "undo", "edit", "supersede", "token")
 
 
 class Page:

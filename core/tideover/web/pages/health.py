@@ -2,7 +2,9 @@
 
 from fastapi import Response
 
+from tideover.api import checks
 from tideover.base.errors import ConflictError
+from tideover.upkeep.review import CONCERNS
 from tideover.web.page import Page
 from tideover.web.pages import conflicts
 
@@ -13,8 +15,11 @@ _UPKEEP_SECONDS = 30
 
 def review(page: Page) -> Response:
     api, concern = page.project.upkeep, page.given("concern")
-    items = api.review(concern or None, limit=_ITEMS)
-    return page.show("health.html", health=api.health(), items=items, concern=concern)
+    checks.one_of(concern or None, CONCERNS, "concern")
+    # Counting them all would cost more the larger the store, so the counts stop at a page.
+    found = {each: api.review(each, limit=_ITEMS + 1) for each in CONCERNS}
+    items = found[concern] if concern else [item for each in found.values() for item in each]
+    return page.show("health.html", found=found, items=items, concern=concern, most=_ITEMS)
 
 
 def fix(page: Page) -> Response:

@@ -72,7 +72,7 @@ def detail(page: Page) -> Response:
     project, is_local = page.project, page.visit.local
     memory = project.memories.get(page.id)
     like = page.given("like")
-    hits = project.recall.search(like or memory.text, limit=6) if memory.status == "active" else []
+    hits = project.recall.search(_completed(project, like), limit=6) if like else []
     return page.show(
         "memory.html",
         memory=memory,
@@ -84,6 +84,7 @@ def detail(page: Page) -> Response:
         like=like,
         candidates=[hit.memory for hit in hits if hit.id != memory.id],
         editing=bool(page.given("edit")),
+        superseding=bool(page.given("supersede")),
     )
 
 
