@@ -68,6 +68,13 @@ def test_what_does_not_hold_here_neither_comes_nor_crowds_out_what_does(view, ad
     assert texts(view, ASKED) == [WEBHOOK]
 
 
+def test_look_alikes_do_not_take_every_place(view, add):
+    rare = add("Billing takes an advisory lock.", said_at=9e8)
+    add(*(f"Roster {i} follows the nightly payroll import." for i in range(5)))
+    prompt = "nightly payroll import billing advisory lock"
+    assert rare.text in texts(view, prompt)[:2]
+
+
 def test_it_imports_nothing_that_a_hook_cannot_afford(model, store, add):
     add(WEBHOOK, *OTHERS)
     catch_up(store, 10)

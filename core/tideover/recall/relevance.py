@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
     from tideover.recall.hits import Parts
 
+    #: The margin over the floor, the memory, its evidence, and the prompt's terms that it holds.
+    Passed = tuple[float, Memory, Parts, set[Term]]
+
 _MOST_HITS = 4
 _MOST_TERMS = 32
 #: Only the rarest terms are looked up. The others count in the memories that those find.
@@ -75,9 +78,21 @@ def relevant(view: View, prompt: str, files: Sequence[str] = ()) -> list[Hit]:
     for store in view.stores:
         with store.db:  # one read lock, not one for each query
             passed += _judge(store, view, table, passages, files)
-    best = max((margin for margin, _, _ in passed), default=0.0)
-    near = [(memory, parts) for margin, memory, parts in passed if margin >= best - _BEHIND]
-    return hits.ranked(near, view, files)[:_MOST_HITS]
+    best = max((margin for margin, *_ in passed), default=0.0)
+    near = [(memory, parts) for margin, memory, parts, _ in passed if margin >= best - _BEHIND]
+    return _varied(hits.ranked(near, view, files), {m.id: held for _, m, _, held in passed})
+
+
+def _varied(ranked: list[Hit], held: dict[str, set[Term]]) -> list[Hit]:
+    """Put first the hits that answer something new in the prompt, so that look-alikes wait."""
+    covered: set[Term] = set()
+    new: list[Hit] = []
+    repeats: list[Hit] = []
+    for hit in ranked:
+        terms_held = held[hit.memory.id]
+        (repeats if terms_held and terms_held <= covered else new).append(hit)
+        covered |= terms_held
+    return (new + repeats)[:_MOST_HITS]
 
 
 def _judge(
@@ -86,8 +101,8 @@ def _judge(
     table: token_table.TokenTable | None,
     passages: list[_Passage],
     files: Sequence[str],
-) -> list[tuple[float, Memory, Parts]]:
-    """Return the memories of one store that pass, each with its margin over the floor."""
+) -> list[Passed]:
+    """Return the memories of one store that pass."""
     asked = sorted(passages[0].terms, key=lambda t: t.weight * log(_share(t)))[:_MOST_TERMS]
     by_words, counts = words.survey(store, MEMORIES, asked[:_LOOKED_UP], 4 * _CANDIDATES)
     probes = [vectors.probe(store, table, passage.vector) for passage in passages]
@@ -100,7 +115,7 @@ def _judge(
     stemmer = words.Stemmer(store)
     held = {n: stemmer.held(searchable(memory), asked) for n, memory in found.items()}
     raised = _PER_TENFOLD * log(max(size, 30) / 1000) / log(10)
-    judged: dict[int, tuple[float, Memory, Parts]] = {}
+    judged: dict[int, Passed] = {}
     for passage, probe in zip(passages, probes, strict=True):
         told = {term.phrases[0]: worth.get(term.phrases[0], 0.0) for term in passage.terms}
         texts = {n: memory.text for n, memory in found.items()}
@@ -110,7 +125,7 @@ def _judge(
             parts, margin = _evidence(shared, table, cosines.get(n))
             margin += _FILE_IN_HAND * hits.concerns(memory, files) - passage.handicap - raised
             if margin >= (judged[n][0] if n in judged else 0.0):
-                judged[n] = (margin, memory, parts)
+                judged[n] = (margin, memory, parts, held[n])
     return list(judged.values())
 
 
