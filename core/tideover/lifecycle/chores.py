@@ -2,10 +2,11 @@
 
 import os
 
-from tideover.base import faults, settings
+from tideover.base import faults, files, settings
+from tideover.base.home import home
 from tideover.base.locks import Lock
 from tideover.base.repository import Repository
-from tideover.lifecycle import contexts, spool
+from tideover.lifecycle import contexts, spool, team
 from tideover.sharing.vault import place
 from tideover.store import backups, catch_up, connection, forgetting, opening
 from tideover.store.connection import Store
@@ -32,6 +33,8 @@ def run(repository: Repository, *, session_ended: bool) -> None:
         with opening.open_for_writing(repository.folder) as store:
             with faults.Tolerated("counting use", store.folder):
                 spool.move_into(store, repository)
+            with faults.Tolerated("syncing with the team", store.folder):
+                team.sync_if_linked(store, repository)
             with faults.Tolerated("following branches", store.folder):
                 masker = masker_for(settings.load(repository))
                 branches.tend(store, repository, lambda name: masker.mask(name).text)
@@ -44,6 +47,7 @@ def run(repository: Repository, *, session_ended: bool) -> None:
                 after_writing(user_store, repository)
         contexts.prune(repository)
         presence.prune(repository)
+        _remove_old_drafts(repository)
         if session_ended:
             from tideover.install import overlap
 
@@ -65,3 +69,10 @@ def after_writing(store: Store, repository: Repository) -> None:
     with faults.Tolerated("backup", store.folder):
         forgetting.scrub(store)
         backups.make_if_due(store)
+
+
+def _remove_old_drafts(repository: Repository) -> None:
+    stores = (repository.folder, connection.user_folder())
+    state = (folder for folder, _, _ in os.walk(repository.state))
+    for folder in (home(), *stores, *filter(None, map(backups.series_folder, stores)), *state):
+        files.remove_old_drafts(folder)

@@ -17,7 +17,14 @@ from tideover.harnesses import registry
 from tideover.lifecycle.contexts import Context
 from tideover.recall.package import PREFACE, Package
 from tideover.recall.view import View
-from tideover.store.connection import Store, explain, open_for_reading, user_folder
+from tideover.sharing.rules.loaded import Loaded
+from tideover.store.connection import (
+    DamagedStoreError,
+    Store,
+    explain,
+    open_for_reading,
+    user_folder,
+)
 from tideover.tasks import notices
 
 TYPE_CHECKING = False
@@ -34,20 +41,11 @@ def compose(
     """Return the text to inject, the ids of the memories in it and its size in tokens."""
     if event.replay_key and event.replay_key == context.replay_key:
         return context.replay, [], 0
-    adapter = registry.events(harness)
-    view = View(
-        _open(repository.folder),
-        _open(user_folder()),
-        branch=repository.branch(),
-        session=event.session,
-        loaded_files=adapter.LOADED_FILES,
-    )
     try:
-        package = _Composer(harness, event, repository, context, view).compose()
-    except apsw.Error as error:
-        raise explain(error, repository.folder) from None
-    finally:
-        view.close()
+        package = _read_and_compose(harness, event, repository, context)
+    except DamagedStoreError:
+        _recover(repository.folder, user_folder())
+        package = _read_and_compose(harness, event, repository, context)
     text = package.render() if package else ""
     if event.replay_key:
         context.replay_key, context.replay = event.replay_key, text
@@ -55,6 +53,24 @@ def compose(
         return text, [], 0
     context.held = list(dict.fromkeys([*context.held, *package.ids]))
     return text, package.ids, package.tokens
+
+
+def _read_and_compose(
+    harness: str, event: Event, repository: Repository, context: Context
+) -> Package | None:
+    view = View(
+        _open(repository.folder),
+        _open(user_folder()),
+        branch=repository.branch(),
+        session=event.session,
+        is_loaded=Loaded(repository.root, registry.events(harness).LOADED_FILES).holds,
+    )
+    try:
+        return _Composer(harness, event, repository, context, view).compose()
+    except apsw.Error as error:
+        raise explain(error, repository.folder) from None
+    finally:
+        view.close()
 
 
 class _Composer:
@@ -162,12 +178,25 @@ class _Composer:
 
 def _open(folder: str) -> Store | None:
     try:
-        if store := open_for_reading(folder):
+        try:
+            store = open_for_reading(folder)
+        except DamagedStoreError:
+            _recover(folder)
+            store = open_for_reading(folder)
+        if store:
             store.run("BEGIN")  # one snapshot, rather than one for each of many small queries
         return store
     except SetupError as error:  # the other store may still be sound
         faults.record("recall", error, folder)
         return None
+
+
+def _recover(*folders: str) -> None:
+    from tideover.store import opening
+
+    for folder in folders:
+        with faults.Tolerated("recovery", folder):
+            opening.recover(folder)
 
 
 def _settings_or_defaults(repository: Repository) -> Settings:

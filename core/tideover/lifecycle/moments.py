@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from tideover.base import events, faults
 from tideover.base.events import Event, Reply
 from tideover.base.repository import Repository
-from tideover.capture import failures, pauses
+from tideover.capture import pauses
 from tideover.lifecycle import backlog, contexts, quick_start, spool
 from tideover.lifecycle.contexts import Context
 from tideover.tasks import presence
-
-#: How long a new session waits for the last turn of the one before it.
-_HANDOVER_SECONDS = 5.0
 
 
 def handle(harness: str, event: Event, repository: Repository, *, began: float) -> Reply:
@@ -22,13 +20,22 @@ def handle(harness: str, event: Event, repository: Repository, *, began: float) 
     tokens = 0
     with faults.Tolerated("noting the hook's run", repository.folder):
         faults.note_run(harness, event.moment)
-    capturing = not pauses.is_paused(repository)
+    capturing = False
+    with faults.Tolerated("capture", repository.folder):
+        capturing = not pauses.is_paused(repository)
+        if not capturing and event.transcript:
+            pauses.note_talk(repository, os.path.join(event.cwd, event.transcript))
     with faults.Tolerated("noting who is at work", repository.folder):
         presence.note(repository, harness, event)
         if capturing and event.edited:
             from tideover.tasks import edits
 
             edits.note(repository, event)
+        if event.moment == events.TOOL:
+            from tideover.sharing.team import link
+
+            if link.take_alarm(repository):  # a claim must be renewed on the team's server
+                backlog.start_worker(repository, harness, event)
     if capturing and not event.agent:
         with faults.Tolerated("capture", repository.folder):
             _keep_up(harness, event, repository, reply)
@@ -59,12 +66,9 @@ def _keep_up(harness: str, event: Event, repository: Repository, reply: Reply) -
         if worker.capture_now(repository):
             backlog.start_worker(repository, harness, event)  # to embed, and to finish a long file
     elif event.moment == events.START or (event.moment == events.PROMPT and not context.moment):
-        from tideover.upkeep import branches_watch
+        from tideover.lifecycle import arrival
 
-        if backlog.entries(repository) or branches_watch.is_on(repository):
-            backlog.start_worker(repository, harness, event)
-            backlog.wait(repository, _HANDOVER_SECONDS)
-        reply.notice = failures.take_notice(repository)
+        reply.notice = arrival.catch_up(harness, event, repository)
     if event.moment == events.PROMPT:
         backlog.add(repository, harness, event, backlog.OPEN)
 
