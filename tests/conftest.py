@@ -20,7 +20,17 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-_REDIRECTING_PREFIXES = ("TIDEOVER_", "CLAUDE", "CODEX", "GEMINI", "COPILOT", "CURSOR", "XDG_")
+_REDIRECTING_PREFIXES = (
+    "TIDEOVER_",
+    "CLAUDE",
+    "CODEX",
+    "GEMINI",
+    "COPILOT",
+    "CURSOR",
+    "OPENCODE",
+    "PI_",
+    "XDG_",
+)
 
 
 @pytest.fixture(autouse=True)

@@ -4,6 +4,7 @@ from tideover.api import team_line
 from tideover.api.workspace import Workspace
 from tideover.base.memory import Memory
 from tideover.lifecycle import contexts
+from tideover.sharing.rules import agents
 from tideover.sharing.vault import copies
 from tideover.store import backups, forgetting, known, opening
 from tideover.store.connection import Store
@@ -30,8 +31,8 @@ def forget(workspace: Workspace, memory_id: str) -> list[str]:
         out_of_reach.append("the store's write-ahead log, until another program closes the store")
     for repository in repositories:
         contexts.drop_replays(repository)
-    if memory.source_file:
-        out_of_reach.append(memory.source_file)
+    rules_files = {memory.source_file, *agents.holding(workspace.repository, memory.text)}
+    out_of_reach += sorted(rules_files - {""})
     return [*out_of_reach, *opening.damaged_files(folder), *backups.earlier_copies(folder)]
 
 

@@ -1,9 +1,10 @@
 """`tideover demo`."""
 
 import os
+import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rich.console import Console
@@ -29,8 +30,9 @@ def demo() -> None:
     model = places.model_folder() if os.path.isdir(places.model_folder()) else "none"
     with tempfile.TemporaryDirectory(prefix="tideover-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch, "invoices")
-        (folder / ".git").mkdir(parents=True)
-        (folder / ".git" / "HEAD").write_text("ref: refs/heads/main\n")
+        folder.mkdir()
+        with suppress(OSError):  # without git, a plain folder will do
+            subprocess.run(["git", "init", "--quiet", folder], capture_output=True, check=False)
         apart = {"TIDEOVER_HOME": os.path.join(scratch, "home"), "TIDEOVER_MODEL": model}
         with _environment(apart), console.status("Running the hooks"):
             played = play(folder)

@@ -65,6 +65,8 @@ def _repeats(pattern: str) -> int:
 
 def find(patterns: Sequence[regex.Pattern[str]], text: str) -> Iterator[Span]:
     """Yield what the patterns match: the group named `secret`, or else the whole match."""
+    if not patterns:
+        return
     deadline = time.process_time() + SECONDS * (1 + len(text) / 1e6)
     for number, pattern in enumerate(patterns, 1):
         group = "secret" if "secret" in pattern.groupindex else 0

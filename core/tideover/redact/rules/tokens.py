@@ -17,6 +17,7 @@ PREFIXES = tuple(
         npm_ pypi- rubygems_ dckr_pat_ dckr_oat_ CLOJARS_ AKCp cmVmdGtu dop_v1_ doo_v1_ dor_v1_
         shpat_ shpss_ shpca_ shppa_ sq0atp- sq0csp- EAAA SG. key- xkeysib- xsmtpsib- re_ mlsn.
         hvs. hvb. hvr. dp.st. dp.pt. dp.sa. dp.ct. ops_ dapi pul- PMAK- lin_api_ ntn_ secret_
+        tideover_
         figd_ ATATT ATBB ATCTT glsa_ glc_ NRAK- NRII- sntrys_ sntryu_ sbp_ sb_secret_ pscale_ nfp_
         rnd_ fo1_ fm2_ HRKU- vcp_ tskey- phx_ sqp_ squ_ sqa_ bkua_ CCIPAT_ CFPAT- pat- sl. dt0c01.
         AGE-SECRET-KEY- A3- LTAI AKID napi_ sgp_ pnu_ xaat- tfp_ wandb_ django-insecure- base64:"""
