@@ -34,7 +34,7 @@ class Event:
         rescue_later: bool = False,
     ) -> None:
         self.moment = moment
-        self.session = session
+        self.session = session.encode("utf-8", "ignore").decode()  # JSON can hold half a character
         self.cwd = cwd
         self.transcript = transcript
         #: The subagent that the event belongs to, whose context is not the session's.

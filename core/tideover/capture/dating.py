@@ -8,8 +8,10 @@ from tideover.base.turns import Turn
 _SLACK_SECONDS = 120
 
 
-def dated(turns: Iterable[Turn], fallback: float) -> tuple[Turn, ...]:
-    return tuple(turn if turn.at > 0 else turn._replace(at=fallback) for turn in turns)
+def dated(turns: Iterable[Turn], fallback: float, first: int) -> tuple[Turn, ...]:
+    """Give undated turns times just after `fallback`, in order. `first` is the first's number."""
+    numbered = enumerate(turns, first)
+    return tuple(t if t.at > 0 else t._replace(at=fallback + n * 1e-6) for n, t in numbered)
 
 
 def in_order(turns: Iterable[Turn], earlier: Iterable[Turn]) -> list[Turn]:

@@ -59,6 +59,7 @@ class Capture:
         path = os.path.realpath(path)
         status = os.stat(registry.file_of(path))
         progress = transcripts.load(self._store, path, harness)
+        written_at = min(status.st_mtime, time.time())
         sieve = pauses.Sieve(self._repository, path)
         try:
             for batch in registry.transcript(harness).read(path, progress.cursor):
@@ -66,7 +67,7 @@ class Capture:
                 batch = batch._replace(
                     session=batch.session or session or digest(path),
                     branch=batch.branch or (self._repository.branch() if live else ""),
-                    turns=dating.dated(batch.turns, min(status.st_mtime, time.time())),
+                    turns=dating.dated(batch.turns, written_at, progress.turns),
                 )
                 before = progress.turns
                 progress = self._capture(batch, progress._replace(size=status.st_size), unwanted)

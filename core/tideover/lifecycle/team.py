@@ -5,6 +5,7 @@ from tideover.base.locks import BusyError
 from tideover.base.repository import Repository
 from tideover.lifecycle import contexts
 from tideover.sharing.team import link
+from tideover.store import erasures
 from tideover.store.connection import Store
 
 _PATIENCE_SECONDS = 10
@@ -28,5 +29,5 @@ def sync_if_linked(store: Store, repository: Repository) -> None:
         )
     except (ServerError, BusyError):
         pass
-    if store.meta("scrub_due"):
+    if erasures.are_unscrubbed(store):
         contexts.drop_replays(repository)

@@ -66,7 +66,7 @@ def capture_now(repository: Repository) -> bool:
 
 def _capture_backlog(repository: Repository, job: dict[str, Any], deadline: float) -> bool:
     # Presidio imports urllib3, which would open a socket to see whether IPv6 works.
-    _socket.has_ipv6 = False  # type: ignore[misc]
+    _socket.has_ipv6 = False
     try:
         try:
             sound = _capture_entries(repository, job, deadline)

@@ -9,3 +9,11 @@ def note(store: Store) -> None:
 
 def count(store: Store) -> int:
     return int(store.meta("erased") or 0)
+
+
+def are_unscrubbed(store: Store) -> bool:
+    return count(store) != (store.meta("scrubbed") or 0)
+
+
+def note_scrubbed(store: Store, up_to: int) -> None:
+    store.set_meta("scrubbed", up_to)

@@ -43,7 +43,7 @@ def scrub(store: Store) -> bool:
     False means that a reader held the WAL open; the next call finishes the job.
     """
     erased = erasures.count(store)  # read first: what is erased meanwhile needs another scrub
-    if erased == (store.meta("scrubbed") or 0):
+    if not erasures.are_unscrubbed(store):
         return True
     with store.writing():
         index.scrub(store)
@@ -51,7 +51,7 @@ def scrub(store: Store) -> bool:
     backups.make(store, alone=True)
     busy = store.value("PRAGMA wal_checkpoint(TRUNCATE)")
     if not busy:
-        store.set_meta("scrubbed", erased)
+        erasures.note_scrubbed(store, erased)
     return not busy
 
 

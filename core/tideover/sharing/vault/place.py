@@ -86,7 +86,7 @@ class Listing:
         elif name.endswith(".md.icloud"):
             self.unread.append(path)
         elif name.startswith((".", "~$")):
-            self.drafts += [path] if is_draft(name) else []
+            self.drafts += [path] if files.is_draft(name) else []
         elif entry.is_symlink() or (entry.is_dir() and path.count("/") >= MAX_DEPTH):
             self.unread.append(path)
         elif entry.is_dir():
@@ -99,13 +99,6 @@ class Listing:
 
 def kind_of(folder: str) -> str:
     return _KIND_OF.get(folder.lower().replace("-", ""), "")
-
-
-def is_draft(name: str) -> bool:
-    """Tell whether a file is one that a killed write left."""
-    parts = name.rsplit(".", 2)
-    is_random = len(parts) == 3 and len(parts[1]) == 8 and not parts[1].strip("0123456789abcdef")
-    return is_random and name.startswith(".") and name.endswith(".tmp")
 
 
 def signature(status: os.stat_result) -> str:

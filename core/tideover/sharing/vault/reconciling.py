@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 
 from tideover.base import files, settings
+from tideover.base.files import is_draft
 from tideover.base.problems import Problem
 from tideover.base.repository import Repository
 from tideover.sharing import approval, travel
@@ -15,7 +16,7 @@ from tideover.sharing.vault.checkout import Checkout, own_name
 from tideover.sharing.vault.edits import Edits
 from tideover.sharing.vault.ledger import Ledger, Seen, changed_since
 from tideover.sharing.vault.notes import NoteError
-from tideover.sharing.vault.place import LOG_FOLDER, Place, is_draft, signature
+from tideover.sharing.vault.place import LOG_FOLDER, Place, signature
 from tideover.sharing.vault.publishing import Publisher
 from tideover.sharing.vault.survey import Survey
 from tideover.store import changes, memories
