@@ -23,7 +23,12 @@ class AcpDriver(PipeDriver):
         self.submit("/compact")
 
     def _ask(self, method, **params):
-        self.send({"jsonrpc": "2.0", "id": next(self._numbers), "method": method, "params": params})
-        answer = self.until(lambda message: "id" in message)
+        for _ in range(5):  # on a busy machine, OpenCode 2 gives up waiting for its own start
+            self.send(
+                {"jsonrpc": "2.0", "id": next(self._numbers), "method": method, "params": params}
+            )
+            answer = self.until(lambda message: "id" in message)
+            if "ServiceUnavailableError" not in str(answer.get("error")):
+                break
         assert "result" in answer, f"the harness failed, or asks first: {answer}\n{self.story()}"
         return answer["result"]

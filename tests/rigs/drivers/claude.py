@@ -1,4 +1,3 @@
-
 from tests.rigs.dialects import Call, Say
 from tests.rigs.drivers.driver import ERRAND, KEY, PipeDriver
 from tests.rigs.machine import URL
