@@ -98,7 +98,7 @@ def _members(prefix, owner):
 def _parameters(function):
     _, *parameters = inspect.signature(function).parameters.values()
     bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
-    return re.sub(r"<.*?>", "…", str(bare))
+    return re.sub(r"<function .*? at 0x\w+>", "…", str(bare))
 
 
 if __name__ == "__main__":
