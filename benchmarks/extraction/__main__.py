@@ -81,7 +81,7 @@ def main():
     for name, figures in PEERS.items():
         print(f"{name + ' *':<30}" + "".join(f"{figure:<17.2f}" for figure in figures))
     print("* recorded on other conversations, not measured in this run")
-    for share in (0.125, 0.25, 0.5) if arguments.curve else ():
+    for share in (0.25, 0.5) if arguments.curve else ():
         smaller = cross_validate(conversations, scorer, share, arguments.cache)
         print_row(f"fitted on {share:.0%} of the owners", conversations, smaller, scorer)
 

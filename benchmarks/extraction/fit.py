@@ -23,7 +23,7 @@ LEAST_OWNERS = 8
 COMMON_SHARE = 0.2
 #: Smaller weights are dropped: they cost time to load and change nothing.
 LEAST_WEIGHT = 0.02
-PRECISION_AIM = 0.71
+PRECISION_AIM = 0.72
 INNER_FOLDS = 4
 #: Feature scales act as priors: words are trusted less than cues, and a speaker's own weights
 #: less than those that both speakers share.

@@ -23,6 +23,12 @@ def found(text, role="user"):
 
 CHOICES = [
     (
+        "Switch to Typst instead of Weasy, because Weasy is heavy.",
+        "Typst",
+        "Weasy",
+        "Weasy is heavy",
+    ),
+    (
         "We'll use SQLite, not Redis, because it needs no daemon.",
         "SQLite",
         "Redis",

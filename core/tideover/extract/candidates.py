@@ -12,6 +12,8 @@ _MOST_JOINED = 4
 _PERSON_SEEDS = 12
 _AGENT_SEEDS = 6
 _AGENT_SEED_FLOOR = -2.6
+#: A sentence from elsewhere must share this much of itself with a passage, and no more than that.
+_ON_SUBJECT, _REPEATS = 0.2, 0.65
 #: Cues of a sentence that says why, or instead of what.
 _GROUNDS = frozenset(("cause", "contrast", "replace", "root_cause", "limit"))
 
@@ -92,8 +94,12 @@ def _around(
 
 def _hang_together(run: Sequence[Sentence]) -> bool:
     """Sentences of one line do; the next line has to go on from the last."""
-    if len(run) > 1 and run[-1].text.endswith(":"):
+    if len(run) == 1:
+        return not run[0].breaks_off
+    if run[-1].text.endswith(":") or any("narrate" in sentence.cues for sentence in run):
         return False
+    if len(run[0].substance) < 2 and not run[1].dangles:
+        return False  # "Pushed." opens no memory
     return all(
         not after.opens_line
         or before.text.endswith(":")
@@ -116,8 +122,10 @@ def _can_follow(sentence: Sentence) -> bool:
     return (
         sentence.shape in ("text", "item")
         and len(sentence.text) > 30
-        and "progress" not in sentence.cues
+        and sentence.cues.isdisjoint(("progress", "narrate"))
+        and ("report" not in sentence.cues or not sentence.cues.isdisjoint(_GROUNDS))
         and not sentence.dangles
+        and not sentence.breaks_off
         and not passages.obstacle(sentence, by_person=False)
     )
 
@@ -131,9 +139,8 @@ def with_echo(passage: Passage, others: Sequence[Sentence]) -> Passage | None:
         if len(sentence.text) > room or sentence in passage.sentences:
             continue
         shared, size = len(own & sentence.substance), len(sentence.substance)
-        if shared < min(2, len(own)) or size - shared < 3 or shared > 0.6 * size:
-            continue
-        if not passage.by_person and shared < 0.2 * min(len(own), size):
+        on_subject = shared >= min(2, len(own)) and shared >= _ON_SUBJECT * min(size, 2 * len(own))
+        if not on_subject or size - shared < 3 or shared > _REPEATS * size:
             continue
         if (fit := sentence.score + 3 * shared / (len(own) or 1)) > best_fit:
             best, best_fit = sentence, fit

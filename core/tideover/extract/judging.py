@@ -27,6 +27,8 @@ _IMPLIED_CUES = {
     statements.LISTED_RULE: {"decree"},
     statements.LISTED_CHOICE: {"resolve"},
 }
+_PASSING = 0.1
+_OUTRIGHT = frozenset(("forbid", "skip", "talk_only"))
 _NAMED_FEATURES = 6
 
 
@@ -55,7 +57,7 @@ class Judgement:
         self.ranked = selection.weigh_all(exchange, model)
         for candidate in selection.choose(self.ranked, self.taken, model.threshold):
             self._keep(candidate)
-        self.quotes = selection.quotes(self.ranked, self.taken)
+        self.quotes += selection.quotes(self.ranked, self.taken)
         self.findings.sort(key=lambda finding: (finding.turn, finding.clause))
 
     def _keep_agreements(self) -> None:
@@ -99,23 +101,25 @@ class Judgement:
                 subject = statements.retracted(sentence)
                 self.retractions.append(Retraction(exchange.start, sentence.index, subject))
             elif sentence not in used and statements.is_passing(sentence):
-                text = wording.joined([sentence])
-                self.grounds[sentence] = "an order for the moment, kept for its session only"
-                self.findings.append(
-                    Finding(
-                        *(exchange.start, sentence.index, "rule", text, "person"),
-                        topic="workflow",
-                        scope="session",
-                        confidence=_SURE,
-                        importance=_WEIGHTY / 3,
-                        features=("an order for the moment",),
-                    )
-                )
+                self._keep_passing(sentence)
         if exchange.transcript.turns[exchange.start].form == "refusal" and not self.taken:
             run = tuple(s for s in exchange.said[:3] if not passages.obstacle(s, by_person=True))
             if sum(len(sentence.substance) for sentence in run) > 1:
                 passage = Passage(exchange.start, True, run, wording.clipped(wording.joined(run)))
                 self._keep(selection.weigh(passage, exchange, self._model), "a refusal's reason")
+
+    def _keep_passing(self, order: Sentence) -> None:
+        """An outright ban is a memory of the session, which may recur; the rest are quotes."""
+        place, text = (self._exchange.start, order.index), wording.joined([order])
+        if order.language.code == "en" and order.opening_cues.isdisjoint(_OUTRIGHT):
+            self.quotes.append(Quote(*place, text, _PASSING))
+            return
+        why = "an order for the moment"
+        self.grounds[order] = f"{why}, kept for its session only"
+        finding = Finding(*place, "rule", text, "person", topic="workflow", scope="session")
+        self.findings.append(
+            finding._replace(confidence=_SURE, importance=_PASSING, features=(why,))
+        )
 
     def _keep_marked_turns(self) -> None:
         exchange = self._exchange

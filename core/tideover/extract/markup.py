@@ -16,7 +16,7 @@ _MACHINE_LINE = re.compile(
     r"|(?:import|from|def|class|const|let|var|func|fn|return) .*[={;]$|[\w.\[\]\"']+ ?[+:]?= "
 )
 _PROMPTS = ("$ ", "% ", "➜", "❯", "PS C:", ">>> ", "Traceback ")
-_MACHINE_OPENINGS = (*_PROMPTS, 'File "', "E  ", "npm ERR", "npm WARN", "// ", "/*")
+_MACHINE_OPENINGS = (*_PROMPTS, 'File "', "E  ", "npm ERR", "npm WARN", "⎿", "// ", "/*")
 _DECORATIONS = "✅❌✓✔✗⚠️🎉🚀🔧🎯📝💡🔍📋✨🔥📊📁🐛⭐👉➡🔴🟡🟢❗☑ "
 _SHORT_CODE = 90
 

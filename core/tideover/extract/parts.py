@@ -95,7 +95,7 @@ def _pattern(template: str, spaced: bool) -> re.Pattern[str]:
         if place % 2 == 0:
             source += re.escape(piece)
         elif piece == "any":
-            source += r"[^,;.]{0,40}?"
+            source += r"[^,;.]{0,40}?\b"
         else:
             body = _REASON if piece.endswith("reason") else _OPTION
             source += f"(?P<{piece}>{body}{'?' if pieces[place + 1] else ''})"

@@ -6,7 +6,7 @@ from tideover.extract import passages, statements, wording
 from tideover.extract.exchange import Exchange
 from tideover.extract.sentences import Sentence
 
-_LINE = 160
+_LINE = 140
 _ASKS = frozenset(("wish", "request", "chore", "shape", "intend", "question"))
 
 

@@ -11,7 +11,7 @@ from tideover.extract.passages import Passage
 
 #: What a must-keep memory is worth on top of any other, and what 100 characters cost.
 _MUST_BONUS = 0.8
-_LENGTH_COST = 0.03
+_LENGTH_COST = 0.04
 #: Each further memory from one exchange has to be this much better.
 _CROWDING = 0.03
 _QUOTE_FLOOR = 0.04
@@ -67,7 +67,7 @@ def quotes(ranked: Sequence[Weighed], taken: Sequence[Passage]) -> list[Quote]:
     """The near misses that are likeliest, for their length, to be missed after a compaction."""
     shown = list(taken)
     found: list[Quote] = []
-    likely = [each for each in ranked if each.must >= _QUOTE_FLOOR and not each.passage.echo]
+    likely = [each for each in ranked if each.must >= _QUOTE_FLOOR and _can_be_quoted(each.passage)]
     for candidate in sorted(likely, key=lambda each: -each.must / (len(each.passage.text) + 60)):
         passage = candidate.passage
         must = candidate.must * (1 - repetition(passage, shown) ** 2)
@@ -77,6 +77,10 @@ def quotes(ranked: Sequence[Weighed], taken: Sequence[Passage]) -> list[Quote]:
                 Quote(passage.turn, passage.sentences[0].index, passage.text, round(must, 3))
             )
     return found
+
+
+def _can_be_quoted(passage: Passage) -> bool:
+    return not passage.echo and len(passage.terms) > 2
 
 
 def repetition(passage: Passage, others: Iterable[Passage]) -> float:

@@ -67,6 +67,13 @@ class Sentence:
         return self.language.opening_cues(self.tokens)
 
     @property
+    def breaks_off(self) -> bool:
+        """It ends as "I replaced the timer in:" does."""
+        return self.text.endswith(":") and not self.language.words("stop").isdisjoint(
+            self.tokens[-2:]
+        )
+
+    @property
     def dangles(self) -> bool:
         """It opens with a word that points at the sentence before."""
         return "dangling" in self.cues and "dangling" in self.opening_cues

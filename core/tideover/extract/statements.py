@@ -47,7 +47,7 @@ def _agents_statement(sentence: Sentence) -> str:
         return WEIGHED_CHOICE  # "Decision: …"
     if "setback" in cues and len(sentence.substance) > 5:
         return SETBACK
-    if chooses and "because" in cues:
+    if (chooses or {"announce", "versus"} <= cues) and "because" in cues:
         return WEIGHED_CHOICE if "versus" in cues or "over" in sentence.tokens else REASONED_CHOICE
     diagnoses = "diagnosis" in cues and len(sentence.terms) > 5
     return (
@@ -65,6 +65,12 @@ def _persons_statement(sentence: Sentence) -> str:
         return REPLACEMENT if "forget" not in cues and _says_what_instead(sentence) else ""
     if "decree" in cues and "idle_always" not in cues:
         return "a standing rule"
+    if (
+        "navigating" in cues
+        and "switch" in cues
+        and cues.isdisjoint(("versus", "because", "rethink"))
+    ):
+        return ""  # "switch to the Settings tab"
     if "resolve" in cues or ("commit" in cues and ("versus" in cues or "because" in cues)):
         return "a choice"
     if "put_off" in cues:

@@ -14,7 +14,7 @@ _PAUSES = ",.!:;—–-"
 _RUN_ON = frozenset(("ok", "okay", "so", "also", "and", "but", "please", "now", "then", "btw"))
 
 
-_RUN_ON_ENDS = (" that", " you", " u", " you to")
+_RUN_ON_ENDS = (" that", "can you", "ould you", "can u", " you to")
 
 
 def trimmed(text: str) -> str:
@@ -46,6 +46,11 @@ def _first_words() -> set[str]:
     return {filler.partition(" ")[0] for filler in lexicon.language("en").words("filler")}
 
 
+def _is_cue(word: str) -> bool:
+    """Cue words are plain English, but those of topics include names such as pnpm."""
+    return any("." not in cue for cue in lexicon.language("en").cues([word]))
+
+
 def finished(text: str) -> str:
     """Give a line its capital and its full stop. A first word that may be a name is left alone."""
     text = text.strip().rstrip(":：,;， ")
@@ -53,11 +58,7 @@ def finished(text: str) -> str:
     if first.replace("'", "").replace("’", "").rstrip(",").isalpha() and first.islower():
         english = lexicon.language("en")
         word = first.replace("’", "'").partition("'")[0].rstrip(",")
-        if (
-            word in english.words("stop")
-            or word in english.words("activity")
-            or english.cues([word])
-        ):
+        if word in english.words("stop") or word in english.words("activity") or _is_cue(word):
             text = text[0].upper() + text[1:]
     if text and not text.rstrip("\"”')").endswith(_FULL_STOPS):
         text += "。" if text[-1] >= "\u2e80" else "."
