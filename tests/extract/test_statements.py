@@ -231,6 +231,13 @@ def test_the_agents_account_of_a_failure_is_a_fact(no_weights):
     assert (finding.kind, finding.reason) == ("fact", "the proxy closes idle sockets")
 
 
+def test_a_root_cause_is_a_fact(no_weights):
+    text = "The problem is that nginx caps bodies at 1 MB, so large uploads never reach the app."
+    assert [(finding.kind, finding.text) for finding in found(text, "assistant")] == [
+        ("fact", text)
+    ]
+
+
 def test_what_follows_a_retraction_is_kept(no_weights):
     extraction = extract([Turn("user", "Scratch that, keys should be integers.")])
     assert [retraction.subject for retraction in extraction.retractions] == [""]

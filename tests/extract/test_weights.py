@@ -11,26 +11,25 @@ import pytest
 
 from tideover.base.turns import Turn
 from tideover.extract import features, model
-from tideover.extract.extractor import extract
+from tideover.extract.exchange import Transcript
+from tideover.extract.judging import Judgement
 
 
-def test_the_scorer_keeps_what_no_rule_does_and_not_the_work_around_it():
+def test_the_scorer_ranks_a_finding_above_the_work_around_it():
     turns = [
-        Turn("user", "The upload test is still failing, can you look?"),
+        Turn("user", "The upload test is still failing."),
         Turn("assistant", "Let me run the upload test."),
         Turn(
             "assistant",
-            "The problem is that `nginx` only accepts bodies up to 1 MB, so `/upload` returns 413 "
-            "before the request reaches the app. Uploads need `client_max_body_size` instead of "
-            "the limit in `settings.py`.",
+            "`nginx` only accepts bodies up to 1 MB, so `/upload` returns 413 before the request "
+            "reaches the app. Uploads need `client_max_body_size` instead of the app's own limit.",
         ),
-        Turn("assistant", "I raised `client_max_body_size` in `nginx.conf`. All 12 tests pass."),
+        Turn("assistant", "I updated the README and the changelog. All 12 tests pass."),
     ]
-    [finding] = extract(turns).findings
-    assert (finding.turn, finding.speaker) == (2, "agent")
-    assert "only accepts bodies up to 1 MB" in finding.text
-    assert finding.features
-    assert 0 < finding.importance < finding.confidence < 1
+    ranked = Judgement(next(Transcript(turns).exchanges()), model.fitted(), {}).ranked
+    assert "only accepts bodies up to 1 MB" in ranked[0].passage.text
+    assert ranked[0].confidence > 0.5
+    assert all(each.confidence < 0.3 for each in ranked if each.passage.turn != 2)
 
 
 def test_the_weights_hold_no_identifiers():

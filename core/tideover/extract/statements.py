@@ -49,12 +49,11 @@ def _agents_statement(sentence: Sentence) -> str:
         return SETBACK
     if (chooses or {"announce", "versus"} <= cues) and "because" in cues:
         return WEIGHED_CHOICE if "versus" in cues or "over" in sentence.tokens else REASONED_CHOICE
-    diagnoses = "diagnosis" in cues and len(sentence.terms) > 5
-    return (
-        "a root cause"
-        if diagnoses and "diagnosis" in sentence.language.cues(sentence.tokens[:8])
-        else ""
-    )
+    if "root_cause" not in cues or len(sentence.substance) <= 5:
+        return ""
+    explains = "cause" in cues and "root_cause" in sentence.opening_cues
+    diagnoses = "diagnosis" in sentence.language.cues(sentence.tokens[:8])
+    return "a root cause" if explains or diagnoses else ""
 
 
 def _persons_statement(sentence: Sentence) -> str:
