@@ -1,0 +1,1 @@
+PARTS = ("crowd", "kills", "mishaps", "clocks", "marathon", "limits", "offline")

@@ -1,0 +1,142 @@
+"""One process is stopped at its worst moment, while another forgets, recovers or backs up."""
+
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import apsw
+import pytest
+
+import tideover
+from tests.lifecycle.agent import causes, files_holding
+from tests.rigs.transcripts import BUILDERS
+from tideover.base.errors import SetupError
+from tideover.base.home import home
+from tideover.base.repository import find
+from tideover.capture import pipeline
+from tideover.store import backups, forgetting, memory_writes, opening
+
+GOAL = "We'll move the billing jobs to Zebraqueue, not Redis, because it needs no daemon."
+RULE = "Never edit the files in `generated/` by hand."
+
+
+def add(text, path="."):
+    with tideover.open(path) as project:
+        return project.memories.add(text)
+
+
+def texts(path="."):
+    with tideover.open(path) as project:
+        return sorted(memory.text for memory in project.memories.list())
+
+
+def once_after(monkeypatch, owner, name, interruption):
+    original = getattr(owner, name)
+
+    def interrupted(*arguments, **options):
+        monkeypatch.setattr(owner, name, original)
+        result = original(*arguments, **options)
+        interruption()
+        return result
+
+    monkeypatch.setattr(owner, name, interrupted)
+
+
+def test_what_is_forgotten_during_a_capture_is_not_written_back(repo, tmp_path, monkeypatch):
+    log = BUILDERS["claude"](tmp_path / "log.jsonl", cwd=repo)
+    proposal = "I recommend Zebraqueue for the jobs instead of Redis, because it needs no daemon."
+    with tideover.open() as project:
+        project.capture.ingest([log.exchange("Which queue?", f"{proposal} Shall I go ahead?")])
+        memory = project.memories.add(proposal)
+
+    def forget():
+        with tideover.open() as other:
+            other.memories.forget(memory.id)
+
+    once_after(monkeypatch, pipeline, "extract", forget)
+    with tideover.open() as project:
+        project.capture.ingest([log.exchange("Yes, do that.", "Done.", RULE, "Understood.")])
+    assert texts() == [RULE] and files_holding("Zebraqueue", repo, home()) == []
+
+
+def test_what_is_forgotten_during_a_scrub_is_scrubbed_too(repo, monkeypatch):
+    first, second, folder = add(RULE), add(GOAL), find(repo).folder
+    with opening.open_for_writing(folder) as one, opening.open_for_writing(folder) as other:
+        forgetting.forget(one, first)
+        once_after(monkeypatch, backups, "make", lambda: forgetting.forget(other, second))
+        assert forgetting.scrub(one) and forgetting.scrub(other)
+        assert files_holding("Zebraqueue", repo, home()) == []
+
+
+def test_what_was_forgotten_or_added_since_the_backup_stays_so_after_a_restore(repo):
+    memory, folder = add(GOAL), find(repo).folder
+    with opening.open_for_writing(folder) as store:
+        forgetting.forget(store, memory)  # and it is killed before it has scrubbed or backed up
+        memory_writes.add(store, text=RULE)
+    ruin_a_page(folder)
+    opening.recover(folder)
+    assert opening.damaged_files(folder) and texts() == [RULE]
+
+
+def ruin_a_page(folder, name="activity_by_time"):
+    path = Path(folder, "memory.db")
+    db = apsw.Connection(str(path))
+    page = db.execute("SELECT rootpage FROM sqlite_schema WHERE name = ?", (name,)).get
+    db.close()
+    with path.open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"\xff" * 4096)
+
+
+def test_damage_that_only_the_backup_meets_is_repaired_by_the_next_writer(repo):
+    add(GOAL)
+    ruin_a_page(find(repo).folder, "branches")
+    add(RULE)
+    add("Deploys go out on Tuesdays.")
+    assert len(texts()) == 3 and backups.is_sound(f"{find(repo).folder}/memory.db")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be replaced there")
+def test_a_writer_whose_store_was_replaced_is_told_and_harms_nothing(repo):
+    add(GOAL)
+    folder = find(repo).folder
+    ruin_a_page(folder)
+    with opening.open_for_writing(folder) as early:
+        opening.recover(folder)
+        with opening.open_for_writing(folder) as late:
+            memory_writes.add(late, text=RULE)
+            with pytest.raises(SetupError, match="replaced"):
+                memory_writes.add(early, text="This would be lost.")
+            early.close()
+    assert texts() == sorted([GOAL, RULE])
+
+
+def test_many_sessions_that_meet_the_damage_at_once_restore_it_once(agent, repo):
+    add(GOAL)
+    Path(find(repo).folder, "memory.db").write_bytes(b"ruined")
+    with ThreadPoolExecutor(6) as pool:
+        packages = list(pool.map(lambda name: agent(name).start(), "abcdef"))
+    assert all("Zebraqueue" in package for package in packages)
+    assert len(opening.damaged_files(find(repo).folder)) == len(causes()) == 1
+
+
+def test_a_copied_repository_does_not_overwrite_the_originals_backups(repo, tmp_path):
+    add(GOAL)
+    add(RULE, shutil.copytree(repo, tmp_path / "copy"))
+    Path(find(repo).folder, "memory.db").write_bytes(b"ruined")
+    opening.recover(find(repo).folder)
+    assert texts() == [GOAL]
+
+
+def test_a_work_tree_that_is_removed_as_its_session_ends_loses_nothing(agent, repo, tmp_path):
+    subprocess.run(["git", "commit", "-q", "--allow-empty", "-m", "Start"], check=True)
+    subprocess.run(["git", "worktree", "add", "-q", tmp_path / "tree"], check=True)
+    session = agent(cwd=tmp_path / "tree")
+    session.write(GOAL, "Understood.")
+    session.hook("SessionEnd")
+    shutil.rmtree(tmp_path / "tree")
+    session.cwd = repo
+    session.wait()
+    assert texts() == [GOAL] and not Path(home("folders")).exists()
