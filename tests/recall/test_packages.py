@@ -88,6 +88,16 @@ def test_a_short_new_rule_beats_long_old_corrections(store):
     assert "Never edit" in start_package(store, budget=250)
 
 
+def test_a_long_file_that_the_harness_loads_takes_no_other_rules_place(store):
+    with store.writing():
+        memory_writes.add(store, text="Never push to main", kind="rule", said_at=NOW - DAY)
+        for number in range(150):
+            fields = {"kind": "rule", "explicit": True, "source_file": "AGENTS.md"}
+            memory_writes.add(store, text=f"Loaded rule {number}", said_at=NOW, **fields)
+    package = start_package(store, is_loaded=lambda memory: bool(memory.source_file))
+    assert "Never push" in package and "Loaded" not in package
+
+
 def test_history_is_layered_and_old_sessions_fade_by_importance(store):
     for age in range(9):
         name, at = f"s{age}", NOW - age * 5 * DAY

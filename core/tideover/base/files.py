@@ -98,7 +98,7 @@ def write_atomically(
     A symbolic link is written through, and an existing file keeps its permissions. `private`
     closes a new file and its new folders to other users. `sync=False` is for disposable state.
     """
-    target = os.path.realpath(path)
+    target = os.path.realpath(path) if os.path.islink(path) else os.path.join(".", path)
     folder, name = os.path.split(target)
     if private:
         make_private_folder(folder)

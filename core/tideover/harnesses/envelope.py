@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from codecs import utf_16_le_encode  # `str.encode` would import the codec first
+
 from tideover.base import quickjson
 
 
@@ -20,4 +22,4 @@ def wrap(event_name: str, context: str, notice: str) -> str:
 
 def utf16_length(text: str) -> int:
     """Return the length of a text as JavaScript counts it."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+    return len(utf_16_le_encode(text, "surrogatepass")[0]) // 2

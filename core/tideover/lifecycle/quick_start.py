@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from types import CodeType, ModuleType
 
 _SOURCE_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+_TAG = sys.implementation.cache_tag
+_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_MOST_BYTES = 64 * 1024
 
 
 def begin() -> None:
@@ -67,15 +70,14 @@ def _bytecode(source: str) -> CodeType | None:
     folder, _, name = source.rpartition(os.sep)
     try:
         status = os.stat(f"{source}.py")
-        with open(
-            f"{folder}/__pycache__/{name}.{sys.implementation.cache_tag}.pyc", "rb", 0
-        ) as file:
-            data = file.read()
+        descriptor = os.open(f"{folder}/__pycache__/{name}.{_TAG}.pyc", _READING)
     except OSError:
         return None
+    data = os.read(descriptor, _MOST_BYTES)
+    os.close(descriptor)
     # The header of PEP 552: the interpreter's version, no flags, the source's time and size.
-    stamps = (0, int(status.st_mtime) & 0xFFFFFFFF, status.st_size)
-    if not data.startswith(MAGIC_NUMBER + b"".join([n.to_bytes(4, "little") for n in stamps])):
+    stamps = (int(status.st_mtime) & 0xFFFFFFFF) << 32 | status.st_size << 64
+    if len(data) == _MOST_BYTES or data[:16] != MAGIC_NUMBER + stamps.to_bytes(12, "little"):
         return None
-    code: CodeType = marshal.loads(memoryview(data)[16:])
+    code: CodeType = marshal.loads(data[16:])
     return code

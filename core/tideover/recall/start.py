@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from tideover.base import quickjson
 from tideover.base.memory import KINDS, Memory
 from tideover.recall import history
 from tideover.recall.package import Package
@@ -30,10 +31,11 @@ _JUST_SAID = 0.4
 _JUST_SAID_SECONDS = 24 * 3600
 #: A long line must be worth the two short ones that it keeps out.
 _COST_PER_TOKEN = 0.005
-_TOKENS_PER_LINE = 30
+_TOKENS_PER_LINE = 40
 _CANDIDATES = (
     "SELECT n, kind, standing, confirmed_at FROM memories WHERE status = 'active'"
     " AND (scope != 'branch' OR branch = ?1) AND (scope != 'session' OR session = ?2)"
+    " AND (?4 ISNULL OR source_file NOT IN (SELECT value FROM json_each(?4)))"
 )
 
 
@@ -93,16 +95,28 @@ def _add(package: Package, memory: Memory, up_to: float = 1.0) -> None:
 def _ranked(view: View, budget: int) -> list[Memory]:
     """Return the best of each kind, best first, found by index however large the store is."""
     count = max(20, budget // _TOKENS_PER_LINE)
-    scored = [pair for store in view.stores for pair in _best(store, view, count)]
+    skipped: set[str] = set()
+    while True:
+        scored = [pair for store in view.stores for pair in _best(store, view, count, skipped)]
+        # A long rules file that the harness loads itself would use up every place.
+        loaded = {m.source_file for _, m in scored if m.source_file and not view.shows(m)}
+        if not loaded:
+            break
+        skipped |= loaded
     scored.sort(key=lambda pair: _COST_PER_TOKEN * pair[1].tokens - pair[0])
     return [memory for _, memory in scored if view.shows(memory)]
 
 
-def _best(store: Store, view: View, count: int) -> list[tuple[float, Memory]]:
-    values = (view.branch, view.session, 2 * count)
+def _best(store: Store, view: View, count: int, skipped: set[str]) -> list[tuple[float, Memory]]:
+    values = (
+        view.branch,
+        view.session,
+        2 * count,
+        quickjson.dumps([*skipped]) if skipped else None,
+    )
     rows = set(store.rows(f"{_CANDIDATES} ORDER BY confirmed_at DESC LIMIT ?3", values))
     for kind in KINDS:
-        sql = f"{_CANDIDATES} AND kind = ?4 ORDER BY standing DESC LIMIT ?3"
+        sql = f"{_CANDIDATES} AND kind = ?5 ORDER BY standing DESC LIMIT ?3"
         rows.update(store.rows(sql, (*values, kind)))
     # Age counts from the newest memory, not from now: the same store gives the same bytes.
     newest = max((at for *_, at in rows), default=0.0)

@@ -22,12 +22,14 @@ _FLAGS = tuple(name for name in FIELDS if isinstance(getattr(Memory, name), bool
 
 
 def from_row(row: Sequence[Any]) -> Memory:
-    fields = dict(zip(FIELDS, row, strict=False))
+    memory = Memory()
+    fields = vars(memory)
+    fields.update(zip(FIELDS, row, strict=False))
     for name in _LISTS:
         fields[name] = () if fields[name] == "[]" else tuple(quickjson.loads(fields[name]))
     for name in _FLAGS:
         fields[name] = bool(fields[name])
-    return Memory(**fields)
+    return memory
 
 
 def select(store: Store, condition: str, values: Values = ()) -> list[Memory]:
