@@ -27,14 +27,14 @@ def run(repository: Repository, *, session_ended: bool) -> None:
     from tideover.upkeep import branches
     from tideover.upkeep.run import run_if_due
 
-    if hasattr(os, "nice"):
-        os.nice(10)
     with lock(repository):
         with opening.open_for_writing(repository.folder) as store:
             with faults.Tolerated("counting use", store.folder):
                 spool.move_into(store, repository)
             with faults.Tolerated("syncing with the team", store.folder):
                 team.sync_if_linked(store, repository)
+            if hasattr(os, "nice"):  # only now, since the next prompt wants what the team knows
+                os.nice(10)
             with faults.Tolerated("following branches", store.folder):
                 masker = masker_for(settings.load(repository))
                 branches.tend(store, repository, lambda name: masker.mask(name).text)

@@ -79,7 +79,7 @@ def read(db: sa.Connection, project: Any, cursor: str, limit: int = wire.MAX_BAT
             )
         if (size := size + len(body)) > wire.MAX_REQUEST_BYTES:
             break
-    cursor = _cursor(last) if last else cursor
+    cursor = cursor_at(last.seq, last.id, last.at) if last else cursor
     more = place_of(cursor) < project.head
     return Page(changes=found, cursor=cursor, more=more, alone=not project.is_shared)
 
@@ -88,13 +88,13 @@ def place_of(cursor: str) -> int:
     return int(cursor.partition(".")[0] or 0)
 
 
-def _cursor(row: Any) -> str:
+def cursor_at(seq: int, change_id: str, at: float) -> str:
     """A cursor names the change at its place, and when that was stored, not only the place."""
-    return f"{row.seq}.{digest(row.id, f'{row.at:.3f}')}"
+    return f"{seq}.{digest(change_id, f'{at:.3f}')}"
 
 
 def _check(cursor: str, row: Any) -> None:
-    if row is None or _cursor(row) != cursor:
+    if row is None or cursor_at(row.seq, row.id, row.at) != cursor:
         raise CursorGoneError(
             "The cursor is not from this log. The database may have been restored from a backup.",
             remedy="Read from the start, and push again what the log lacks.",

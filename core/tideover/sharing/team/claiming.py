@@ -14,15 +14,19 @@ from tideover.base.repository import Repository
 from tideover.sharing.team import crossing, ledger, link, wire
 from tideover.sharing.team.connection import ServerError
 from tideover.sharing.team.exchange import Exchange
-from tideover.store import changes
+from tideover.store import changes, clock
 from tideover.store.connection import Store
 from tideover.store.merge import merge
 from tideover.tasks import claims, reading, writing
-from tideover.tasks.leases import AMONG, ORDER, Leases
+from tideover.tasks.leases import AMONG, LONGEST_SECONDS, ORDER, Leases
 from tideover.tasks.reading import Task
 
 _ROUNDS = 50
 _PAUSE_SECONDS = 0.02
+_CLAIMED_HERE = (
+    "SELECT DISTINCT id FROM changes JOIN tasks ON id = entity_id WHERE stamp > ? AND lease = 0"
+    " AND status = 'open' AND action IN ('claim', 'renew') AND actor != 'server'"
+)
 
 
 def claim(
@@ -71,6 +75,7 @@ def tend(exchange: Exchange, repository: Repository) -> None:
                 writing.change(store, task_id, "release", {"claim": None})
         elif until > at + lease and leases.now > at + lease / 3:
             _renew(exchange, task_id, by, session, lease)
+    _restore_claims(exchange, leases.now)
     exchange.send()
     set_alarm(store, repository)
 
@@ -78,6 +83,18 @@ def tend(exchange: Exchange, repository: Repository) -> None:
 def set_alarm(store: Store, repository: Repository) -> None:
     due = store.value("SELECT min(claimed_at + lease / 2) FROM tasks WHERE holder != ''")
     link.set_alarm(repository, due or 0)
+
+
+def _restore_claims(exchange: Exchange, now: float) -> None:
+    """An earlier holder's release may come late, and wipe in the log a claim that still holds."""
+    store = exchange.store
+    for task_id in store.column(_CLAIMED_HERE, (clock.first_stamp(now - LONGEST_SECONDS),)):
+        own = [c for c in changes.of_entity(store, task_id) if c.actor != "server"]
+        held = next(c.fields["claim"] for c in reversed(own) if "claim" in c.fields)
+        if not (ticket := crossing.ticket_of(held)) or held["at"] + held["lease"] <= now:
+            continue
+        if _ask(exchange, [task_id], ticket, held["lease"], only_own=True)[0]:
+            _record(exchange, task_id, "renew", held["by"], held["session"], held["lease"], ticket)
 
 
 def _renew(exchange: Exchange, task_id: str, by: str, session: str, lease: float) -> bool:
@@ -88,10 +105,14 @@ def _renew(exchange: Exchange, task_id: str, by: str, session: str, lease: float
     return bool(granted)
 
 
-def _ask(exchange: Exchange, offered: Sequence[str], ticket: str, lease: float) -> tuple[str, bool]:
+def _ask(
+    exchange: Exchange, offered: Sequence[str], ticket: str, lease: float, *, only_own: bool = False
+) -> tuple[str, bool]:
     """Return the id of the task that was granted, and whether a fresh view might get one."""
     names = {exchange.codec.opaque(task_id): task_id for task_id in offered}
     cursor, _ = ledger.position(exchange.store, exchange.link.project)
+    if only_own:
+        cursor = ""  # every task has changed since then, so none is granted anew
     request = {"tasks": list(names), "cursor": cursor, "ticket": ticket, "lease": int(lease)}
     path = f"/projects/{exchange.link.project}/claims"
     try:

@@ -1,6 +1,8 @@
 """Calling the server. Every way in which that can fail becomes an error with a remedy."""
 
+import ssl
 import time
+from functools import cache
 from typing import Any, Self
 
 import httpx2
@@ -40,6 +42,7 @@ class Connection:
             base_url=address.join(wire.API),
             headers=headers | ({"authorization": f"Bearer {token}"} if token else {}),
             timeout=_TIMEOUT,
+            verify=_authorities(address.scheme),
             # A proxy has another loopback than ours.
             trust_env=not addresses.is_loopback(address.host),
         )
@@ -122,3 +125,10 @@ class Connection:
 
     def __exit__(self, *exception: object) -> None:
         self._client.close()
+
+
+@cache
+def _authorities(scheme: str) -> ssl.SSLContext:
+    """Loading them takes longer than a sync does. Plain http gets a context that trusts nobody."""
+    is_tls = scheme == "https"
+    return httpx2.create_ssl_context() if is_tls else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

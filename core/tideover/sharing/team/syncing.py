@@ -58,19 +58,17 @@ def status(store: Store, repository: Repository, linked: Link) -> TeamStatus:
         share_all,
         last.get("synced_at", 0),
         queued,
-        0 if share_all else len(held_back(store, approval.waiting(store))),
+        len(waiting(store, repository)),
         tuple(_problems(store, repository, linked, queued)),
     )
 
 
-def held_back(store: Store, waiting: list[Memory]) -> list[Memory]:
-    """Leave out those that went without approval, as while nobody else could see the project."""
-    return [memory for memory in waiting if not ledger.has_left(store, memory.id)]
-
-
-def wants_approval(store: Store | None, repository: Repository) -> bool:
+def waiting(store: Store, repository: Repository) -> list[Memory]:
+    """Return what waits for approval. Some went without it, while nobody else was there."""
     linked = link.load(repository)
-    return bool(store and linked and not ledger.shares_all(store, linked.share_all))
+    if not linked or ledger.shares_all(store, linked.share_all):
+        return []
+    return [each for each in approval.waiting(store) if not ledger.has_left(store, each.id)]
 
 
 def _problems(store: Store, repository: Repository, linked: Link, queued: int) -> list[Problem]:
