@@ -28,12 +28,11 @@ def may_travel(store: Store, memory_id: str, *, share_all: bool) -> bool:
     return bool(store.value(sql, (memory_id,)))
 
 
-def waiting(store: Store) -> list[Memory]:
+def waiting(store: Store, limit: int = -1) -> list[Memory]:
     """Return the captured memories that are neither approved nor withheld, oldest first."""
     undecided = f"NOT {condition(share_all=False)} AND NOT {_WITHHELD}"
-    return memories.select(
-        store, f"status = 'active' AND {_ELIGIBLE} AND {undecided} ORDER BY said_at, n"
-    )
+    waits = f"status = 'active' AND {_ELIGIBLE} AND {undecided}"
+    return memories.select(store, f"{waits} ORDER BY said_at, n LIMIT ?", (limit,))
 
 
 def approve(store: Store, memory: Memory) -> Memory:

@@ -47,6 +47,7 @@ CREATE INDEX memories_by_time ON memories (status, confirmed_at);
 CREATE INDEX memories_by_wording ON memories (wording);
 CREATE INDEX memories_by_successor ON memories (successor) WHERE successor != '';
 CREATE INDEX memories_by_conflict ON memories (conflict) WHERE conflict != '';
+CREATE INDEX memories_with_rivals ON memories (confirmed_at) WHERE rivals != '[]';
 CREATE INDEX memories_by_doubt ON memories (doubt) WHERE doubt != '';
 CREATE INDEX memories_to_count ON memories (n) WHERE NOT tokens_counted;
 
