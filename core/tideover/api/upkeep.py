@@ -127,17 +127,17 @@ class Upkeep:
     def _items(self, store: Store, concern: str, limit: int = _MOST_ITEMS) -> list[Item]:
         repository = self._workspace.repository
         if concern == "approval":
-            wanted = store.folder == repository.folder and self._shares()
-            waiting = approval.waiting(store) if wanted else []
+            waiting = self._unapproved(store, limit) if store.folder == repository.folder else []
             return [review.item_for(store, concern, memory) for memory in waiting]
         try:
             return list(review.items(store, concern, tree_of(store, repository), limit))
         except SetupError:  # without git, followups are asked about by their age alone
             return list(review.items(store, concern, None, limit))
 
-    def _shares(self) -> bool:
+    def _unapproved(self, store: Store, limit: int) -> list[Memory]:
         from tideover.sharing.team import syncing
         from tideover.sharing.vault import place
 
-        repository, store = self._workspace.repository, self._workspace.reading()
-        return place.wants_approval(repository) or syncing.wants_approval(store, repository)
+        if place.wants_approval(self._workspace.repository):
+            return approval.waiting(store, limit)
+        return syncing.waiting(store, self._workspace.repository)[:limit]

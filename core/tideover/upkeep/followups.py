@@ -21,6 +21,9 @@ _UNFINISHED = re.compile(
     r"|draft|partial\w*|part \d|placeholder|skip\w*|disabl\w*|note|docs?|document\w*|tests?)\b"
 )
 _TYPE_OF_COMMIT = re.compile(r"^(?:feat|fix|chore|refactor|perf)(?:\([^)]*\))?!?: *|\(#\d+\)")
+_MOST_OPEN = 1000
+#: Earlier rounds have seen the rest.
+_MOST_WORK = 500
 _TICKED = (
     "SELECT s.id, s.active_at, t.text FROM sessions AS s JOIN todos AS t ON t.session = s.id"
     " WHERE s.active_at > ? AND t.done"
@@ -41,7 +44,9 @@ class _Work(NamedTuple):
 
 
 def open_ones(store: Store) -> list[Memory]:
-    return memories.select(store, "status = 'active' AND kind = 'followup' ORDER BY said_at")
+    """Return the open followups, oldest first. Beyond the newest thousand, none is in hand."""
+    newest = "SELECT n FROM memories WHERE status = 'active' AND kind = 'followup' ORDER BY n DESC"
+    return memories.select(store, f"n IN ({newest} LIMIT ?) ORDER BY said_at", (_MOST_OPEN,))
 
 
 def progress(store: Store, followups: list[Memory], tree: Tree | None) -> Iterator[Progress]:
@@ -52,6 +57,8 @@ def progress(store: Store, followups: list[Memory], tree: Tree | None) -> Iterat
     )
     ticked = store.rows(_TICKED, (followups[0].said_at,))
     work += [_Work(f"a todo in session {id[:8]}", at, text) for id, at, text in ticked]
+    work = sorted(work, key=lambda each: -each.at)[:_MOST_WORK]
+    work = [each for each in work if each.at >= int(followups[0].said_at)]
     by_term: dict[str, list[_Work]] = {}
     for each in work:
         for term in _terms(each.text):

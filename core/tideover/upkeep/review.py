@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from tideover.base.memory import Memory
@@ -57,7 +58,7 @@ _CONDITIONS = {
     " WHERE o.id = m.conflict AND +o.status = 'active'"
     " AND NOT (o.conflict = m.id AND (o.said_at, o.id) > (m.said_at, m.id)))",
     "doubtful": "doubt != '' AND +status = 'active'",
-    "rivals": "rivals != '[]' AND status = 'active'",
+    "rivals": "rivals != '[]' AND +status = 'active'",
     "stale": "status = 'active' AND confirmed_at < :stale AND doubt = '' AND kind != 'followup'"
     " AND scope != 'session'",
 }
@@ -65,7 +66,7 @@ _CONDITIONS = {
 
 def items(store: Store, concern: str, tree: Tree | None, limit: int) -> Iterator[Item]:
     if concern == "followup":
-        yield from _followups(store, tree)
+        yield from islice(_followups(store, tree), limit)
         return
     condition = f"{_CONDITIONS[concern]} ORDER BY confirmed_at LIMIT :limit"
     found = memories.select(store, condition, {"stale": _stale_before(), "limit": limit})

@@ -58,7 +58,7 @@ class Tree:
         """Every file that is there and is not ignored."""
         if self._git is None:
             return list(self._walk())
-        arguments = ("-c", "core.quotePath=false", "-c", "core.fsmonitor=false", "ls-files")
+        arguments = ("-c", "core.quotePath=false", "ls-files")
         deleted = set(self._git.lines(*arguments, "--deleted"))
         listed = self._git.lines(*arguments, "--cached", "--others", "--exclude-standard")
         return [path for path in listed if path not in deleted]
@@ -176,8 +176,9 @@ class Tree:
     def _history(self, *arguments: str) -> Iterator[tuple[Edit, str]]:
         """Yield the lines of a diff of the work tree, then those of each commit, newest first."""
         edit = UNCOMMITTED
-        quietly = ("--no-optional-locks", "-c", "core.fsmonitor=false")
-        lines = self._ask(*quietly, "diff-index", "HEAD", *_PLAIN_DIFF, *arguments)
+        lines = self._ask(
+            "-c", "diff.autoRefreshIndex=false", "diff", "HEAD", *_PLAIN_DIFF, *arguments
+        )
         for line in lines + self._log(f"--format={_COMMIT}%h %ct", *_PLAIN_DIFF, *arguments):
             if line.startswith(_COMMIT):
                 commit, at = line[1:].split()

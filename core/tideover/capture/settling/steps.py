@@ -70,7 +70,11 @@ def _settle_remark(store: Store, source: Source, remark: Finding, kept: list[Fin
         finding = describe(remark.text)._replace(turn=remark.turn, clause=remark.clause)
         _settle_finding(store, source, finding._replace(kind=kind, scope=old.scope, explicit=False))
         return
-    for twin in bearing.twins[:1] if said.size > 1 or said.terms[0].chosen else ():
+    for twin in (
+        bearing.twins[:1]
+        if said.size > 1 or said.terms[0].part == "option" or said.terms[0].chosen
+        else ()
+    ):
         if twin.status == "active" and twin.scope != "session" and says_the_same(twin, new):
             repeat = placing.draft(remark, said_at=new.said_at, confidence=0.0, importance=0.0)
             strengthening.strengthen(store, twin, repeat)

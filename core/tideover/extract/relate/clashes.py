@@ -40,14 +40,17 @@ def between(old: Clause, new: Clause, earlier: Claim, later: Claim) -> Iterator[
     kept = set(later.upheld)
     if not later.marks.isdisjoint(("turning", "adjusting")) and "adding" not in later.marks:
         # "I've changed my mind about Vue" names the old option without choosing it.
-        kept -= {t.key for t in new.terms if t.part == "option" and t.link in ("", "about")} - {
-            t.key for t in later.terms if t.chosen and t.link != "about"
-        }
+        kept -= {
+            t.key for t in new.terms if t.part == "option" and t.link in ("", "on", "about")
+        } - {t.key for t in later.terms if t.chosen and t.link not in ("on", "about")}
     dropped = [term for term in old.terms if term.key not in kept and not term.refused]
     taken = [term for term in new.terms if term.key not in earlier.upheld and not term.refused]
     found = [*_options(old, new, dropped, taken, later), *_values(old, new), *_order(old, new)]
     # Options that the lists know, and not as rivals, go together: FastAPI and Postgres.
     known = all(any(t.part == "option" and t.chosen for t in side) for side in (dropped, taken))
+    if any(term.chosen and term.refused for term in new.terms):
+        yield from found  # it names what it replaces, and that was looked for above
+        return
     picks = [term for term in taken if term.chosen]
     if any(t.part == "option" and t.chosen for t in dropped) and "replacing" not in later.marks:
         # What takes the place of a known option has a name too.

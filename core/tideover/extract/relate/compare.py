@@ -128,7 +128,11 @@ def _crossing(clash: Clash, overlap: Overlap, mood: int) -> Relation:
         close = shared > sum(own) or (shared >= max(own) and clash.named)
         return Relation.UNCLEAR if close and mood else Relation.APART
     if clash.firm and (shared >= (1 if mood else 2) or (clash.named and not overlap.new_narrow)):
-        return Relation.REVERSES if mood or not overlap.new_narrow else Relation.UNCLEAR
+        is_narrow = overlap.new_narrow or overlap.old_narrow
+        sure = (
+            not is_narrow or (clash.named and shared > 0) or (shared > 1 and not overlap.new_narrow)
+        )
+        return Relation.REVERSES if sure else Relation.UNCLEAR
     if clash.kind == "opposite" and shared and mood and not overlap.new_narrow:
         return Relation.UNCLEAR if overlap.old_narrow else Relation.REVERSES
     return Relation.UNCLEAR if mood == _TURNING and shared >= 2 else Relation.APART
@@ -147,9 +151,10 @@ def _narrower(clash: Clash, overlap: Overlap, mood: int) -> Relation:
 
 def _as_wide(clash: Clash, overlap: Overlap, mood: int) -> Relation:
     """The later one is about the same, or about more."""
+    if overlap.old_narrow and overlap.names_job and not overlap.shared and not clash.named:
+        return Relation.UNCLEAR  # "Puppeteer for PDFs", "switch the e2e tests to Playwright"
     if clash.firm:
         covers = (overlap.shared and not overlap.old_narrow) or not overlap.only_old
-        covers = covers or (overlap.names_job and not overlap.old_in_area)
         return Relation.REVERSES if mood or covers or clash.kind == "refusal" else Relation.UNCLEAR
     if mood == _TURNING:
         return Relation.REVERSES

@@ -35,6 +35,8 @@ class Overlap:
             for one in old_words - new_words - clash.implied
             for other in new_words - old_words - clash.implied
         ) or bool(slight and self.only_old and self.shared)
+        ages = [each.marks & {"old", "new"} for each in (earlier, later)]
+        self.elsewhere |= all(ages) and not ages[0] & ages[1] and not later.changes_course
         means = {term.key for term in new.terms if term.link in ("via", "through")}
         #: Each holds only for a part of the project that the other does not name...
         self.old_in_area = not self.only_old.isdisjoint(where)
@@ -42,6 +44,9 @@ class Overlap:
         #: ...or only for some purpose, or for some of a kind.
         self.old_narrow = self.old_in_area or bool(_qualifiers(old, self.shared) & self.only_old)
         self.new_narrow = self.new_in_area or bool(_qualifiers(new, self.shared) & self.only_new)
+        if self.new_narrow and (unsaid := (old_words & clash.job) - later.mentions):
+            self.only_old |= unsaid  # "transactional email" is not "marketing email"
+            self.old_narrow = True
         #: The later one says what the options are for: "the test runner is Vitest".
         self.names_job = bool(new_words & clash.job)
 
@@ -59,6 +64,8 @@ def _qualifiers(clause: Clause, shared: set[str]) -> set[str]:
     """Return the words that say where a clause holds, or which of a kind it is about."""
     found = {t.key for t in clause.terms if t.link not in _NOT_SCOPING and not t.chosen}
     found |= {t.key for t in clause.terms if t.part == "option" and not t.link}
+    if len(clause.terms) > 1 and clause.terms[1].link == "is":  # "passwords must be ..."
+        found.add(clause.terms[0].key)
     for term, following in pairwise(clause.terms):
         if term.link == following.link and (following.key in shared or term.key in shared):
             found |= {term.key, following.key}

@@ -31,7 +31,8 @@ _LINKS_BEFORE_A_NAME = frozenset(("to", "with", "from", "over", "on", "into", "o
 _BEFORE_A_VERB = frozenset(
     ("let's", "lets", "we", "we'll", "we're", "we've", "i", "should", "must")
 )
-_AFTER_A_VERB = frozenset(("the", "a", "an", "our", "all", "it", "them", "everything"))
+_DETERMINERS = frozenset(("the", "a", "an", "our"))
+_AFTER_A_VERB = _DETERMINERS | {"all", "it", "them", "everything"}
 _LOOKED_AT = (" $", " for", " in", " on", " by")
 _AFTER_A_NAME = ("instead", "now", "anymore", "ly", "before", "after", "again")
 _UNSPACED_FROM = "\u2e80"
@@ -145,6 +146,14 @@ def _is_plain_word(
 ) -> bool:
     """Tell whether a listed word does not play its usual part here."""
     word = plain[at]
+    if entry.part in ("verbs", "refuse", "shift") and previous.key in _DETERMINERS:
+        return " " not in entry.key and entry.key not in (
+            "no",
+            "not",
+            "never",
+        )  # "the read timeout"
+    if entry.part == "refused":  # "optional chaining"
+        return word == entry.key and previous.part in ("pick", "refuse", "link", "end")
     if entry.part == "verbs":  # "generated files"
         following = words.entries.get(bases[at + 1])
         is_noun = following.part in ("same", "hollow") if following else plain[at + 1].isalpha()

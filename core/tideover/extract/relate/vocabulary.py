@@ -80,6 +80,8 @@ class Vocabulary:
         for ending, restored in _ENDINGS:
             if word.endswith(ending) and len(word) > len(ending) + 1:
                 root = word[: -len(ending)] + restored
+                if not restored and ending in ("ed", "ing") and _would_double(root):
+                    continue  # "scraping" is not "scrapping"
                 if root in self.known and (len(root) > 2 or ending in ("s", "ing")):
                     return root
                 if len(root) > 3 and root[-1] == root[-2] and root[:-1] in self.known:
@@ -157,6 +159,11 @@ def stem(word: str) -> str:
             word = word[: -len(suffix)]
             break
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+
+
+def _would_double(root: str) -> bool:
+    vowels = [at for at, letter in enumerate(root) if letter in "aeiou"]
+    return len(root) > 2 and vowels == [len(root) - 2] and root[-1] not in "wxy"
 
 
 def _root(word: str) -> str:
