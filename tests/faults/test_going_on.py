@@ -179,3 +179,14 @@ def test_halves_of_characters_in_a_payload_do_no_harm(agent):
     session.stop(last_assistant_message="Done \ud83d\0", session_id="odd\ud83d")
     assert (texts(), causes()) == ([DECISION], [])
     assert json.dumps(agent().prompt("Which queue \ud83d, Redis?")).count("SQLite") == 1
+
+
+def test_a_huge_turn_keeps_its_ends_and_no_part_of_a_secret(project, repo, tmp_path):
+    secret, filler = "ghp_" + os.urandom(18).hex(), "a line of a log\n"
+    start = f"{RULE}\n\n{secret}\n{filler * 9000}"[:63_980] + f" {secret} "
+    ends = {"open": f"\n{secret}\n\n{DECISION}", "private": f"<private>{filler * 9000}zebra"}
+    for name, end in ends.items():
+        log = ALL_BUILDERS["claude"](tmp_path / name, session=name)
+        project.capture.ingest([log.exchange(start + filler * 90_000 + end, "Understood.")])
+    assert RULE in texts() and project.recall.search_history("Redis")[0].text.endswith(DECISION)
+    assert files_holding(secret[4:14], repo, home()) == files_holding("zebra", repo, home()) == []

@@ -12,10 +12,13 @@ import pytest
 import tideover
 from tests.lifecycle.agent import causes, files_holding
 from tests.rigs.transcripts import BUILDERS
+from tideover.base import events
 from tideover.base.errors import SetupError
+from tideover.base.events import Event
 from tideover.base.home import home
 from tideover.base.repository import find
 from tideover.capture import pipeline
+from tideover.lifecycle import backlog, worker
 from tideover.store import backups, forgetting, memory_writes, opening
 
 GOAL = "We'll move the billing jobs to Zebraqueue, not Redis, because it needs no daemon."
@@ -140,3 +143,16 @@ def test_a_work_tree_that_is_removed_as_its_session_ends_loses_nothing(agent, re
     session.cwd = repo
     session.wait()
     assert texts() == [GOAL] and not Path(home("folders")).exists()
+
+
+def test_a_reply_that_is_written_while_the_worker_waits_is_kept_once(repo, tmp_path, monkeypatch):
+    log = BUILDERS["claude"](tmp_path / "log.jsonl", session="one", cwd=repo).user(GOAL)
+    stop = Event(events.STOP, session="one", cwd=str(repo), transcript=str(log))
+    backlog.add(find(repo), "claude", stop, backlog.DUE)
+    monkeypatch.setattr(worker, "_REPLY_WAIT_SECONDS", 0)
+    monkeypatch.delattr("os.nice", raising=False)
+    once_after(monkeypatch, pipeline, "lock", lambda: log.assistant("The aardvark is fed."))
+    job = {"harness": "claude", "session": "one", "moment": events.STOP, "transcript": str(log)}
+    worker.work(find(repo), job | {"reply": "The aardvark is fed."})
+    with opening.open_for_writing(find(repo).folder) as store:
+        assert store.column("SELECT role FROM turns") == ["user", "assistant"]

@@ -6,10 +6,12 @@ from tideover.base.errors import InvalidInputError, SetupError
 from tideover.base.repository import Repository
 from tideover.base.settings import Settings
 from tideover.base.turns import Batch, Turn
-from tideover.redact.masker import Masker
+from tideover.redact.masker import Masked, Masker, hide_private
 
 #: Past this, a turn is mostly pasted material: its start and its end are kept.
 TURN_CHARACTERS = 32_000
+#: Of a much longer one, only these are masked, with this much more to recognise secrets by.
+_MARGIN = 32_000
 UNMASKABLE = "unmaskable"
 
 
@@ -38,7 +40,7 @@ def mask_batch(
 
     def mask(text: str) -> str:
         try:
-            masked = masker.mask(text.encode("utf-8", "replace").decode().replace("\0", " "))
+            masked = _mask_ends(text.encode("utf-8", "replace").decode().replace("\0", " "), masker)
         except SetupError:
             if not skip_failures:
                 raise
@@ -64,6 +66,16 @@ def mask_batch(
         skipped=skipped,
     )
     return MaskedBatch(masked_batch, kinds)
+
+
+def _mask_ends(text: str, masker: Masker) -> Masked:
+    """Mask as much as `_clip` will keep. Megabytes would hold up every session for minutes."""
+    reach = TURN_CHARACTERS + _MARGIN
+    if len(text) <= 2 * reach or len(text := hide_private(text)) <= 2 * reach:
+        return masker.mask(text)
+    start, end = masker.mask(text[:reach]), masker.mask(text[-reach:])
+    # The margins go, since a secret that was cut in two is not recognised.
+    return Masked(f"{start.text[:-_MARGIN]}\n…\n{end.text[_MARGIN:]}", start.kinds + end.kinds)
 
 
 def _clip(text: str) -> str:

@@ -45,7 +45,7 @@ def main() -> None:
 
 
 def work(repository: Repository, job: dict[str, Any]) -> None:
-    if job["reply"] and _reaches_transcript(job["reply"], job["transcript"]):
+    if job["reply"] and _reaches_transcript(job["reply"], job["transcript"], _REPLY_WAIT_SECONDS):
         job = job | {"reply": ""}
     with pipeline.lock(repository, _LOCK_SECONDS):
         sound = _capture_backlog(repository, job, deadline=float("inf"))
@@ -114,7 +114,11 @@ def _capture_entries(repository: Repository, job: dict[str, Any], deadline: floa
                 files.remove_if_present(f"{stem}.{backlog.RETRY}")
         if job["reply"]:
             capture = Capture(store, repository, configured)
-            capture.early_reply(job["reply"], job["harness"], job["session"])
+            # It may have been written, and read, while this worker waited for its turn.
+            if _reaches_transcript(job["reply"], job["transcript"], 0):
+                capture.transcript(job["transcript"], job["harness"], job["session"], live=True)
+            else:
+                capture.early_reply(job["reply"], job["harness"], job["session"])
     return sound
 
 
@@ -145,21 +149,23 @@ def _rename(source: str, target: str) -> None:
         pass  # a hook has moved it on to its next stage
 
 
-def _reaches_transcript(reply: str, transcript: str) -> bool:
+def _reaches_transcript(reply: str, transcript: str, seconds: float) -> bool:
     """Wait a little for the end of the last reply to be written."""
     ending = reply.strip()[-60:].splitlines()[-1:]
     plain = "".join(ending).replace("\\", "\\\\").replace('"', '\\"').replace("\t", "\\t")
     forms = (plain.encode("utf-8", "replace"), quickjson.dumps("".join(ending))[1:-1].encode())
-    deadline = time.monotonic() + _REPLY_WAIT_SECONDS
-    while transcript and time.monotonic() < deadline:
+    deadline = time.monotonic() + seconds
+    while transcript:
         try:
             with open(transcript, "rb") as file:
                 file.seek(max(0, os.path.getsize(transcript) - 1024 * 1024))
                 tail = file.read()
-        except OSError:
+        except (OSError, ValueError):
             tail = b""
         if any(form in tail[: tail.rfind(b"\n")] for form in forms):
             return True
+        if time.monotonic() >= deadline:
+            break
         time.sleep(0.1)
     return False
 

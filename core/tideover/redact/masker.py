@@ -31,6 +31,11 @@ def check_pattern(pattern: str) -> None:
     custom.compile_pattern(pattern)
 
 
+def hide_private(text: str) -> str:
+    """Mask `<private>` passages only, which is quick however long the text is."""
+    return _replace(text, _private_passages(text))[0]
+
+
 class Masker:
     """Masks what the built-in rules and `patterns` find, except for the values in `allow`."""
 

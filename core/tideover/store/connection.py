@@ -114,7 +114,7 @@ def _check_in_place(store: Store) -> None:
     if store.inode and not (os.path.exists(path) and os.stat(path).st_ino == store.inode):
         raise SetupError(
             f"{path} was replaced or removed while it was open, so nothing was written.",
-            remedy="Try again.",
+            remedy="Open it anew, and try again.",
         )
 
 
