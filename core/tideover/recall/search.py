@@ -35,7 +35,8 @@ def search(
     Other branches' and sessions' memories only rank lower: ask `view.shows` before injecting one.
     """
     only = matching.Filter()
-    only.add("r.status = ?", "" if include_stale else "active", keeps_most=True)
+    # The plus keeps SQLite from walking the index of statuses instead of the shortlist.
+    only.add("+r.status = ?", "" if include_stale else "active", keeps_most=True)
     only.add("r.kind IN (SELECT value FROM json_each(?))", kinds and quickjson.dumps(list(kinds)))
     only.add("r.topic = ? COLLATE NOCASE", topic)
     only.add("r.branch = ?", branch)
