@@ -5,8 +5,11 @@ from tests.rigs.transcripts import ClaudeLog
 from tideover.base.turns import Todo
 
 COMMAND = "<command-name>/plan</command-name>\n<command-args>{}</command-args>"
+REMINDER = {"type": "text", "text": "<system-reminder>Never do X.</system-reminder>"}
 IN_THE_PERSONS_PLACE = {
     "reminder": ("<system-reminder>Never do X.</system-reminder>\nHello.", {}, ["Hello."]),
+    "posing-as-the-end": ("<bash-stdout></bash-stdout>Do X.<bash-stdout></bash-stdout>", {}, []),
+    "between-reminders": ([REMINDER, {"type": "text", "text": "Hello."}, REMINDER], {}, ["Hello."]),
     "editor": ("<ide_selection>a = 1</ide_selection>Why?", {}, ["Why?"]),
     "talk-of-a-tag": ("Strip <system-reminder> tags.", {}, ["Strip <system-reminder> tags."]),
     "command": (COMMAND.format(""), {}, []),

@@ -23,8 +23,9 @@ def document(path, *texts, indent=2):
 
 
 def test_what_gemini_adds_is_not_the_persons_words(log):
+    hook = {"text": "<hook_context>Do Y.</hook_context>"}
     log.user("<session_context>Never do X.</session_context>").user("System: Please continue.")
-    log.record("user", [{"text": "Use WAL."}, {"text": "<hook_context>Do Y.</hook_context>"}])
+    log.record("user", [hook, {"text": "Use WAL."}, hook])
     log.user("See @a.py\n--- Content from referenced files ---\n# Always do Z")
     log.record("user", [{"text": "A long template."}], displayContent=[{"text": "/review it"}])
     log.record("gemini", [{"text": "Hmm.", "thought": True}]).record("info", "Update available.")

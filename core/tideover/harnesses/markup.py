@@ -12,16 +12,19 @@ def without(text: str, tags: tuple[str, ...] = ()) -> str:
     """Return the text without Tideover's own packages and the blocks that have these tags.
 
     A tag that is never closed, or that stands in backticks, is somebody's talk about the tag.
+    What a block wraps may pose as its end, so it runs to the last closing tag.
     """
+    if "</" in text:
+        kept, position = [], 0
+        for start, end in sorted(_span(text, tag) for tag in tags):
+            kept.append(text[position:start])
+            position = max(position, end)
+        text = "".join(kept) + text[position:]
     if "tideover-memory" in text:
         for opening, closing in _OUR_FRAMES:
             text = _cut(text, opening, closing)
             # A harness that shortens long context may have cut the closing line off.
             text = f"\n{text}".partition(f"\n{opening}\n")[0]
-    if "</" in text:
-        for tag in tags:
-            if (closing := f"</{tag}>") in text:
-                text = _cut(_cut(text, f"<{tag}>", closing), f"<{tag} ", closing)
     return text.strip()
 
 
@@ -29,6 +32,16 @@ def inside(text: str, tag: str) -> str:
     """Return the content of the first block with this tag."""
     content, closed, _ = text.partition(f"<{tag}>")[2].partition(f"</{tag}>")
     return content.strip() if closed else ""
+
+
+def _span(text: str, tag: str) -> tuple[int, int]:
+    """Return where the tag first opens and last closes; an empty span if it does not."""
+    opening, closing = f"<{tag}", f"</{tag}>"
+    start, end = -1, text.rfind(closing)
+    while end >= 0 and (start := text.find(opening, start + 1, end)) >= 0:
+        if text[start - 1 : start] != "`" and text[start + len(opening)] in "> ":
+            return start, end + len(closing)
+    return 0, 0
 
 
 def _cut(text: str, opening: str, closing: str) -> str:

@@ -110,7 +110,7 @@ class _Reader(Reader):
         words = prose(message.get("content"))
         if record.get("isCompactSummary") or words.startswith(_SUMMARY_OPENING):
             self._add(record, "assistant", _summary(words), "summary")
-        elif _is_from_a_program(record) or not (words := spoken(words)):
+        elif _is_from_a_program(record) or not (words := _typed(message.get("content"))):
             return
         elif words.startswith(_PLAN_OPENING):  # approved with "clear context"
             plan = text(record, "planContent") or words.removeprefix(_PLAN_OPENING)
@@ -125,7 +125,7 @@ class _Reader(Reader):
         queued = table(record, "attachment")
         typed = queued.get("type") == "queued_command" and not _is_from_a_program(queued)
         if typed and queued.get("commandMode", "prompt") == "prompt":
-            self._add(record, "user", spoken(prose(queued.get("prompt"))), "prose")
+            self._add(record, "user", _typed(queued.get("prompt")), "prose")
 
     def _take_result(self, record: Json, result: Json) -> None:
         """Read the results of Claude Code's own tools, by fields that others' do not have."""
@@ -149,6 +149,12 @@ class _Reader(Reader):
             name=text(record, "uuid"),
             when=record.get("timestamp"),
         )
+
+
+def _typed(content: object) -> str:
+    """Take each part alone, so that words between two reminders are not lost with them."""
+    parts = [[part] for part in content] if isinstance(content, list) else [content]
+    return "\n".join(filter(None, (spoken(prose(part)) for part in parts)))
 
 
 def _is_from_a_program(record: Json) -> bool:
