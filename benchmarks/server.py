@@ -17,6 +17,7 @@ from multiprocessing import get_context
 import psycopg
 
 from tests.server import rig, swarm
+from tideover.base.home import home
 from tideover.server.log import cursor_at
 from tideover.sharing.team.connection import Connection
 from tideover.sharing.team.wire import MAX_BATCH, Codec
@@ -128,9 +129,19 @@ def push(cluster, folder, rounds=60):
     print(f"{MAX_BATCH / plain:,.0f} inserted. Ratio {plain / pushed:.2f} (goal: at least 0.25).")
 
 
+def processes(count):
+    context = get_context("forkserver")
+    context.set_forkserver_preload(["tests.server.swarm", "tideover.sharing.team.claiming"])
+    return ProcessPoolExecutor(count, context, initializer=use_home, initargs=[home()])
+
+
+def use_home(folder):
+    os.environ["TIDEOVER_HOME"] = folder
+
+
 def claims(cluster, folder):
     began = time.monotonic()
-    with ProcessPoolExecutor(32, get_context("spawn")) as pool:
+    with processes(32) as pool:
         counts, shares = swarm.claim_all(
             cluster.new_database(), folder, pool, claimers=32, tasks=2000, processes=2
         )
@@ -143,7 +154,7 @@ def claims(cluster, folder):
 
 
 def failures(cluster, folder):
-    with ProcessPoolExecutor(20, get_context("spawn")) as pool:
+    with processes(20) as pool:
         outcome = swarm.write_through_failures(
             cluster.new_database(), folder, pool, clients=20, writes=45, kills=3
         )
@@ -159,7 +170,7 @@ def main():
     with rig.Cluster(durable=True) as cluster:
         for part in chosen:
             with tempfile.TemporaryDirectory() as folder:
-                os.environ["TIDEOVER_HOME"] = os.path.join(folder, "home")
+                use_home(os.path.join(folder, "home"))
                 part(cluster, folder)
 
 

@@ -167,7 +167,7 @@ def test_every_route_of_the_api(world):
 
 
 def test_every_page(world):
-    for route in dashboard.router(dict).routes:
+    for route in dashboard.router(lambda: None).routes:
         method, path = route.name.split()
         path = "/p/{project}" + path.replace("{id}", "abc")
         nobody, outsider, *let_in, rival = world.outcomes(
@@ -196,7 +196,7 @@ def test_the_tables_leave_out_no_route(server):
         for method in (route.methods or set()) - {"HEAD"}
     }
     tried = {route.replace(" ", f" {rig.API}", 1) for route in API} | set(PAGES)
-    tried |= {route.name.replace(" ", " /p/{}") for route in dashboard.router(dict).routes}
+    tried |= {route.name.replace(" ", " /p/{}") for route in dashboard.router(lambda: None).routes}
     assert served == set(map(shape, tried))
 
 

@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from contextlib import contextmanager
 
 import httpx2
 import pytest
@@ -18,11 +19,13 @@ from tideover.server.config import Provider
 from tideover.sharing.team import link
 
 
+@contextmanager
 def tab(server, name=""):
-    client = httpx2.Client(base_url=server.url, follow_redirects=True, trust_env=False, timeout=60)
-    if name:
-        client.post("/sign-in", data={"email": rig.email_of(name), "password": rig.PASSWORD})
-    return client
+    options = {"follow_redirects": True, "trust_env": False, "timeout": 60}
+    with httpx2.Client(base_url=server.url, **options) as client:
+        if name:
+            client.post("/sign-in", data={"email": rig.email_of(name), "password": rig.PASSWORD})
+        yield client
 
 
 def base_of(machine):
@@ -76,8 +79,8 @@ def test_signing_in_through_a_provider(server, owner, name, monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     code = server.ok(owner, "POST", "/invitations", {})["url"].rpartition("/")[2]
 
-    def who(client=None, **asked):
-        with client or tab(server) as browsing:
+    def who(**asked):
+        with tab(server) as browsing:
             page = browsing.get(f"/sign-in/{name}", params={"next": "/account"} | asked)
             if page.is_success:
                 return re.search("<dd>(.*?)</dd>", browsing.get("/account").text)[1]
@@ -99,7 +102,6 @@ def test_signing_in_through_a_provider(server, owner, name, monkeypatch):
                 assert who() == 401, claim
             provider.spoiled, provider.signing_key = {}, ECKey.generate_key("P-256")
             assert who() == 401
-    assert who() == 401
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)

@@ -78,6 +78,7 @@ def test_captured_memories_wait_once_someone_else_can_see_the_project(server, ma
     bob.join(ada.do("team.invite"), "Bob")
     waiting = capture(ada, "The staging host is grumpy-walrus.")
     capture(ada, "Invoices are numbered by year.")
+    ada.do("tasks.done", ada.do("tasks.add", "This goes at once, and takes nothing along").id)
     status = ada.sync()
     assert (status.share_all, status.sent, status.waiting) == (False, 0, 2)
     assert len(ada.do("upkeep.review", "approval")) == 2
@@ -142,6 +143,11 @@ def test_an_encrypted_project_leaves_the_server_nothing_to_read(server, team, ma
     push_as(server, bob, made_up(1, text="Sent in the clear by someone without the key."))
     assert ada.sync().problems
     assert ada.texts() == [QUEUE]
+
+    invitation, cleo = ada.do("team.invite"), machine("cleo")
+    server.join(invitation.partition("#")[0], "Cleo")  # as a browser does
+    cleo.join(invitation, "Cleo")
+    assert cleo.do("team.link").received
 
     laptop = machine("laptop")
     laptop.do("team.login", server.url, email="ada@example.com", password=rig.PASSWORD)

@@ -41,6 +41,8 @@ def send_now(workspace: Workspace) -> bool:
         return True
     try:
         with opened(workspace, patience=_BRIEF_PATIENCE_SECONDS) as line:
+            if line.share_all:  # that may have ended, if someone has joined
+                line.pull(with_defaults=False)
             line.send()
     except (SetupError, InvalidInputError):
         link.set_alarm(workspace.repository, 1)

@@ -25,11 +25,7 @@ def log_in(
     server, before = address.server, credentials.login_for(address.server)
     if password and not token:
         request = {"email": email, "password": password, "label": _machine()}
-        if address.code:
-            request |= {"code": address.code, "name": name, "organisation": organisation}
-        with Connection(server) as connection:
-            answer = connection.call("POST", "/join" if address.code else "/sign-in", request)
-            token = texts(connection, answer, "secret")[0]
+        token = _new_token(address, request, {"name": name, "organisation": organisation})
     token = token.strip() or credentials.required_login(server).token
     if not (token.isascii() and token.isprintable()):
         raise InvalidInputError("That is not a token.", remedy=f"Make one at {server}/tokens.")
@@ -72,6 +68,21 @@ def texts(connection: Connection, answer: Any, *names: str) -> list[str]:
     if isinstance(answer, dict) and all(isinstance(answer.get(name), str) for name in names):
         return [answer[name] for name in names]
     raise connection.not_understood()
+
+
+def _new_token(address: Address, request: dict[str, str], joining: dict[str, str]) -> str:
+    with Connection(address.server) as connection:
+        if address.code:
+            try:
+                answer = connection.call(
+                    "POST", "/join", request | joining | {"code": address.code}
+                )
+                return texts(connection, answer, "secret")[0]
+            except ServerError as error:
+                # Someone who used the link in a browser still needs the key that it holds.
+                if error.status != 404 or not address.key:
+                    raise
+        return texts(connection, connection.call("POST", "/sign-in", request), "secret")[0]
 
 
 def _keep_key(connection: Connection, address: Address) -> None:
