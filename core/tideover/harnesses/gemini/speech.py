@@ -7,7 +7,7 @@ from tideover.harnesses.markup import without
 #: The model's line that follows the summary in a compressed history.
 ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
 
-_ADDED = ("hook_context", "session_context", "loaded_context")
+ADDED = ("hook_context", "session_context", "loaded_context")
 _FILES_HEADING = "--- Content from referenced files ---"
 _NOT_SPEECH = (
     "System: ",
@@ -20,5 +20,5 @@ _NOT_SPEECH = (
 
 def spoken(message: str) -> str:
     """Return what the person typed, without the files that an `@path` pulled in."""
-    message = without(message, _ADDED).partition(_FILES_HEADING)[0].strip()
+    message = without(message, ADDED).partition(_FILES_HEADING)[0].strip()
     return "" if message.startswith(_NOT_SPEECH) else message

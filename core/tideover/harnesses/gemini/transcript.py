@@ -10,7 +10,7 @@ from tideover.harnesses import files
 from tideover.harnesses.fields import embedded, table, tables, text
 from tideover.harnesses.files import Json
 from tideover.harnesses.gemini.events import TOOLS
-from tideover.harnesses.gemini.speech import ACKNOWLEDGEMENT, spoken
+from tideover.harnesses.gemini.speech import ACKNOWLEDGEMENT, ADDED, spoken
 from tideover.harnesses.markup import inside, without
 from tideover.harnesses.reader import Reader
 from tideover.harnesses.trail import IN_CURSOR
@@ -194,7 +194,7 @@ class _Reader(Reader):
 def _words(message: Json, field: str = "content") -> str:
     parts = (text(part, "text") for part in tables(message, field) if not part.get("thought"))
     # Part by part, so that a prompt between two hooks' context is not lost with it.
-    bare = (without(part, ("hook_context",)) for part in parts)
+    bare = (without(part, ADDED) for part in parts)
     return text(message, field) or "\n".join(filter(None, bare))
 
 
