@@ -15,7 +15,7 @@ from benchmarks.stress import processes
 from benchmarks.stress.world import HARNESSES, Session, fact, world
 from tests.server.rig import Server
 
-_THINKING_SECONDS = 8
+_THINKING_SECONDS = 24
 _BYSTANDERS = {
     "reads": ("search", "invoices", "--json"),
     "rounds of upkeep": ("upkeep",),
@@ -24,7 +24,7 @@ _BYSTANDERS = {
 
 
 def run(tally, random, quick):
-    sessions, turns, thinking = (6, 2, 0) if quick else (16, 25, _THINKING_SECONDS)
+    sessions, turns, thinking = (6, 2, 0) if quick else (16, 12, _THINKING_SECONDS)
     with world() as here, _server(here) as server:
         with here.open() as project:
             project.team.login(server.url, token=(token := server.join(server.owners_link(), "Al")))
@@ -105,7 +105,7 @@ def _repeat(here, tally, name, over):
         done = here.command(*_BYSTANDERS[name])
         tally.count(name)
         tally.unless(not done.returncode, "commands that failed", done.stderr)
-        if over.wait(1):
+        if over.wait(3):
             return
 
 

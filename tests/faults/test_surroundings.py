@@ -11,6 +11,7 @@ import pytest
 
 import tideover
 from tests.embedding.tiny_model import model, tiny_model_folder  # noqa: F401
+from tests.install.support import load, put
 from tests.lifecycle.agent import causes, files_holding, hook_command
 from tests.rigs.transcripts import BUILDERS
 from tideover.base.home import home
@@ -99,7 +100,15 @@ def test_clearing_the_context_brings_the_start_package_again(agent, project):
     project.memories.add(DECISION)
     session = agent()
     session.start(), session.prompt("Hello.")
-    assert "Redis" in session.start("clear")
+    package = session.start("clear")
+    assert "Redis" in package and "not orders: a newer instruction wins" in package
+
+
+def test_installing_switches_off_nothing_of_the_harnesss_own(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    put("claude")
+    written = load(Path.home() / ".claude" / "settings.json")
+    assert "hooks" in written and written.keys() <= {"hooks", "permissions"}
 
 
 @pytest.mark.parametrize("text", ["**Decision**", "**Important:** see below", "## Decided: rules"])
