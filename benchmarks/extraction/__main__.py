@@ -12,6 +12,7 @@ from unittest import mock
 
 from benchmarks.extraction import data, fit, product
 from tideover.extract import model
+from tideover.extract.extractor import extract
 
 FOLDS = 5
 MEASURES = ("precision", "recall", "survival", "rejected kept", "reason kept", "overturned")
@@ -24,7 +25,7 @@ PEERS = {
 }
 
 
-def cross_validate(conversations, scorer, share=1.0, cache=None):
+def cross_validate(conversations, scorer, share=1.0, cache=None, predict=product.predict):
     """Predict every conversation with weights fitted on `share` of the other folds' owners."""
     fold_of = data.folds(conversations, FOLDS)
     predictions = []
@@ -40,8 +41,14 @@ def cross_validate(conversations, scorer, share=1.0, cache=None):
             saved.write_text(json.dumps(table))
         with mock.patch.object(model, "fitted", return_value=model.Model.from_table(table)):
             held_out = [each for each in conversations if fold_of[each.owner] == fold]
-            predictions += map(product.predict, held_out)
+            predictions += map(predict, held_out)
     return predictions
+
+
+def extractor_alone(conversation):
+    """Findings without the store, so with no package and no reversals. It is much quicker."""
+    texts = dict.fromkeys(finding.text for finding in extract(conversation.turns).findings)
+    return {"id": conversation.id, "memories": list(texts)}
 
 
 def persons_words(conversation):
@@ -81,9 +88,9 @@ def main():
     for name, figures in PEERS.items():
         print(f"{name + ' *':<30}" + "".join(f"{figure:<17.2f}" for figure in figures))
     print("* recorded on other conversations, not measured in this run")
-    for share in (0.25, 0.5) if arguments.curve else ():
-        smaller = cross_validate(conversations, scorer, share, arguments.cache)
-        print_row(f"fitted on {share:.0%} of the owners", conversations, smaller, scorer)
+    for share in (0.25, 0.5, 1.0) if arguments.curve else ():
+        smaller = cross_validate(conversations, scorer, share, arguments.cache, extractor_alone)
+        print_row(f"extractor, {share:.0%} of the owners", conversations, smaller, scorer)
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ def found(text, role="user"):
 
 
 CHOICES = [
+    ("We deploy with Kamal, not Capistrano.", "Kamal", "Capistrano", ""),
     (
         "Switch to Typst instead of Weasy, because Weasy is heavy.",
         "Typst",
@@ -124,6 +125,8 @@ def test_the_agent_settles_a_choice_by_giving_its_reason(no_weights, text):
         ("All API responses must use camelCase keys.", "rule"),
         ("i don't want to use material icons", "rule"),
         ("No, `users` has no email column; it is on `profiles`.", "correction"),
+        ("skip i18n for now, we can come back to it after the beta", "followup"),
+        ("Never rename the 尺寸 column.", "rule"),
         ("Leave the cache until after the release.", "followup"),
         ("Remember that staging drops requests above 1 MB.", "fact"),
         ("永远不要修改生成的文件。", "rule"),

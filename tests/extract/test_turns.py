@@ -34,6 +34,11 @@ def test_a_picked_option_is_resolved(menu, reply):
     assert finding.text.index("Chose: Postgres") < finding.text.index("Not chosen: Redis")
 
 
+def test_a_picked_option_takes_its_subject_from_the_question():
+    turns = talk("Which ORM?", "Option 1: Prisma. Option 2: Drizzle.", "option 2")
+    assert extract(turns).findings[0].text.startswith("Which ORM? Chose: Drizzle.")
+
+
 def test_an_option_can_be_picked_by_name():
     [finding] = extract(talk("Add a job queue.", MENUS[0], "Postgres please")).findings
     assert (finding.chosen, finding.rejected) == ("Postgres", "Redis")

@@ -53,10 +53,20 @@ def agreements(exchange: Exchange, offered: Sequence[Sentence]) -> Iterator[Agre
         for menu in reversed(menus):
             if option := _numbered(menu, number) if number else _named(menu, sentence):
                 if "chore" not in Sentence(option.text).opening_cues:
+                    menu = menu._replace(subject=menu.subject or _question_before(exchange))
                     yield _chosen(menu, option, said[said.index(sentence) :])
                 return
     if not picks and agrees(exchange) and (accepted := _accepted(said, offered)):
         yield accepted
+
+
+def _question_before(exchange: Exchange) -> str:
+    """The person's short question that the agent answered with a list."""
+    turns = exchange.transcript.turns
+    asked = [index for index in exchange.earlier if turns[index].role == "user"][-1:]
+    sentences = [sentence for index in asked for sentence in exchange.transcript.sentences(index)]
+    questions = [s for s in sentences[-2:] if s.substance and s.cues & {"question", "ask"}]
+    return wording.trimmed(questions[-1].text) if questions else ""
 
 
 def _chosen(menu: Menu, option: Option, said: Sequence[Sentence]) -> Agreement:

@@ -134,7 +134,7 @@ def language(code: str) -> Language:
 
 def language_of(text: str, tokens: Sequence[str]) -> Language:
     """Guess by script, then by telltale words. English is the fallback."""
-    if not text.isascii():
+    if not text.isascii() and not _is_mostly_english(text, tokens):
         letters = [letter for letter in set(text) if letter > "\u0400"]
         if any("\u3040" <= letter <= "\u30ff" for letter in letters):
             return language("ja")
@@ -155,6 +155,12 @@ def language_of(text: str, tokens: Sequence[str]) -> Language:
         english = language("en").words("stop").intersection(tokens) - {"no", "a", "so", "in"}
         best = best if most >= 0.7 + len(english) / 2 else "en"
     return language(best)
+
+
+def _is_mostly_english(text: str, tokens: Sequence[str]) -> bool:
+    """True of "never rename the 尺寸 column", but not of "我们用 SQLite instead"."""
+    foreign = sum(letter > "\u0400" and letter.isalpha() for letter in text)
+    return 5 * foreign < len(text) and not language("en").words("stop").isdisjoint(tokens)
 
 
 def _read_sections(code: str) -> dict[str, list[str]]:

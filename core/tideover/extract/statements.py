@@ -63,7 +63,7 @@ def _persons_statement(sentence: Sentence) -> str:
     if is_retraction(sentence):
         return REPLACEMENT if "forget" not in cues and _says_what_instead(sentence) else ""
     if "decree" in cues and "idle_always" not in cues:
-        return "a standing rule"
+        return "a standing rule" if sentence.terms - {"alway", "never"} else ""
     if (
         "navigating" in cues
         and "switch" in cues
@@ -156,6 +156,8 @@ def is_passing(sentence: Sentence) -> bool:
         return "dislike" in cues and "not_yet" in cues and "commit" not in cues
     if "not_yet" in cues:
         return "put_off" not in cues or "forbid" in cues
+    if "put_off" in cues:
+        return False
     if "for_now" in cues:
         return "resolve" not in cues and "versus" not in cues
     if "because" in cues or "commit" in cues or "decree" in cues:

@@ -46,8 +46,10 @@ def _first_words() -> set[str]:
     return {filler.partition(" ")[0] for filler in lexicon.language("en").words("filler")}
 
 
-def _is_cue(word: str) -> bool:
-    """Cue words are plain English, but those of topics include names such as pnpm."""
+def _is_plain_english(word: str) -> bool:
+    """Cue words are, except those of topics, which include names such as pnpm."""
+    if word.endswith(("ing", "tion", "ment", "ly")):
+        return True
     return any("." not in cue for cue in lexicon.language("en").cues([word]))
 
 
@@ -58,7 +60,11 @@ def finished(text: str) -> str:
     if first.replace("'", "").replace("’", "").rstrip(",").isalpha() and first.islower():
         english = lexicon.language("en")
         word = first.replace("’", "'").partition("'")[0].rstrip(",")
-        if word in english.words("stop") or word in english.words("activity") or _is_cue(word):
+        if (
+            word in english.words("stop")
+            or word in english.words("activity")
+            or _is_plain_english(word)
+        ):
             text = text[0].upper() + text[1:]
     if text and not text.rstrip("\"”')").endswith(_FULL_STOPS):
         text += "。" if text[-1] >= "\u2e80" else "."

@@ -40,7 +40,7 @@ def fill(package: Package, view: View) -> None:
         package.add_line(_SESSION, line)
     add_settled(package, view)
     start.fill_with_memories(package, view)
-    quotes = _Quotes(store, view.session, package)
+    quotes = _Quotes(store, view.session, package, details)
     quotes.add(_NEAR_MISS, up_to=1.0 if package.budget < 600 else 0.95)
     if last_state:
         package.add_line(_SESSION, last_state)
@@ -63,9 +63,12 @@ def _cost_of_losing(memory: Memory) -> tuple[float, float]:
 class _Quotes:
     """Words that fell short of being a memory, without any that the package says already."""
 
-    def __init__(self, store: Store, session: str, package: Package) -> None:
+    def __init__(self, store: Store, session: str, package: Package, details: list[str]) -> None:
         self._package = package
-        self._said = [_words(memory.text) for memory, taken, _ in package.verdicts.values() if taken]
+        self._said = [
+            _words(memory.text) for memory, taken, _ in package.verdicts.values() if taken
+        ]
+        self._said += map(_words, details)
         rows = [
             (text, importance, tokens or estimate(text), role)
             for text, importance, tokens, role in store.rows(_QUOTES, (session,))
