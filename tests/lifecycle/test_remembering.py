@@ -79,6 +79,16 @@ def test_a_resumed_session_or_a_doubled_hook_repeats_nothing(agent, project):
     session.wait()
 
 
+def test_a_cleared_context_starts_anew_but_a_late_start_hook_does_not(agent, project):
+    project.memories.add(DECISION)
+    session = agent()
+    assert "Redis" in session.prompt("Good morning.")
+    assert session.start() == ""
+    assert "Redis" in session.start("clear")
+    assert session.start("clear") == ""
+    session.wait()
+
+
 def test_a_compacted_session_gets_shared_decisions_and_only_its_own_task(agent):
     mine, other = agent("mine"), agent("other")
     other.log.todos({"Port the billing importer": False})

@@ -24,6 +24,7 @@ class Event:
         transcript: str = "",
         agent: str = "",
         resumed: bool = False,
+        cleared: bool = False,
         prompt: str = "",
         reply: str = "",
         command: str = "",
@@ -41,6 +42,8 @@ class Event:
         self.agent = agent
         #: START: the context still holds what was injected earlier (a resume or a fork).
         self.resumed = resumed
+        #: START: the person has emptied the context, which may keep its session's id.
+        self.cleared = cleared
         #: PROMPT: the person's words. Empty if a program wrote the prompt.
         self.prompt = prompt
         #: STOP: the agent's last message, where the transcript may not hold it yet.

@@ -23,6 +23,7 @@ class Context:
         self.moment = ""
         self.at = 0.0
         self.began = time.time()
+        self.cleared = False
         self.compacted_at = 0.0
         #: It was compacted, and has not had its rescue package yet.
         self.rescue_due = False

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 #: The same moment again within this time is one hook that was registered twice.
-_ECHO_SECONDS = 10
+_ECHO_SECONDS = 30
 
 
 def compose(
@@ -90,13 +90,22 @@ class _Composer:
             return None if event.agent else self._at_prompt()
         if event.moment == events.TOOL:
             return self._after_tool()
-        is_echo = context.moment == event.moment and abs(time.time() - context.at) < _ECHO_SECONDS
-        if event.resumed or (is_echo and not event.replay_key):
+        if event.resumed or self._is_echo():
             return None
+        context.cleared = event.cleared
         if event.moment == events.BEFORE_COMPACTION:
             context.rescue_due = event.rescue_later
             return None if self._stands_down() else self._brief()
         return self._rescue() if event.moment == events.AFTER_COMPACTION else self._start()
+
+    def _is_echo(self) -> bool:
+        event, context = self._event, self._context
+        if event.replay_key or abs(time.time() - context.at) > _ECHO_SECONDS:
+            return False
+        if event.moment == events.START and not event.cleared:
+            # Where a harness does not wait for its start hooks, the first prompt may overtake one.
+            return context.moment in (events.START, events.PROMPT)
+        return context.moment == event.moment and context.cleared == event.cleared
 
     def _start(self) -> Package:
         from tideover.lifecycle import packages

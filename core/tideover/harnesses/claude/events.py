@@ -61,6 +61,7 @@ def parse(payload: Json, environ: Mapping[str, str]) -> Event | None:
         transcript=text(payload, "transcript_path"),
         agent=text(payload, "agent_id"),
         resumed=source in ("resume", "fork"),
+        cleared=source == "clear",
     )
     event.name = name
     if event.moment == events.PROMPT and not event.agent:

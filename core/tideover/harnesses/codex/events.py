@@ -56,6 +56,7 @@ def parse(payload: Json, environ: Mapping[str, str]) -> Event | None:
         transcript=text(payload, "transcript_path"),
         agent=text(payload, "agent_id"),
         resumed=source in ("resume", "fork"),
+        cleared=source == "clear",
     )
     # A subagent's prompt is the parent model's. At Stop the reply is already in the transcript.
     if event.moment == events.PROMPT and not event.agent:
