@@ -1,6 +1,6 @@
 """The team server at full size, on a PostgreSQL cluster of its own on loopback.
 
-    python -m benchmarks.server [pull] [push] [claims] [failures]
+    python -m benchmarks.server [pull] [push] [claims] [clones] [failures]
 
 The work is spread over processes, so times are wall times. Each pair is measured in turns.
 """
@@ -11,7 +11,8 @@ import secrets
 import statistics
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
 import psycopg
@@ -20,7 +21,7 @@ from tests.server import rig, swarm
 from tideover.base.home import home
 from tideover.server.log import cursor_at
 from tideover.sharing.team.connection import Connection
-from tideover.sharing.team.wire import MAX_BATCH, Codec
+from tideover.sharing.team.wire import MAX_BATCH, MAX_CANDIDATES, Codec
 from tideover.store.merge import Change
 
 DELTA = 100
@@ -139,17 +140,61 @@ def use_home(folder):
     os.environ["TIDEOVER_HOME"] = folder
 
 
-def claims(cluster, folder):
-    began = time.monotonic()
+def claims(cluster, folder, claimers=32, tasks=2000):
+    """The claimers speak the protocol and keep no store, so nearly all the work is the servers'."""
+    ids = [f"{number:020x}" for number in range(tasks)]
+
+    def change(task, body, **more):
+        return {"id": secrets.token_hex(10), "subject": task, "task": True, "body": body, **more}
+
+    def claimer(server):
+        ready, page, taken = {}, {"cursor": ""}, []
+        with Connection(server.url, token) as client:
+            for _ in range(10 * tasks):
+                page = client.call("GET", f"{path}/changes", cursor=page["cursor"])
+                for each in page["changes"]:
+                    ready[each["subject"]] = each["body"] == "open"
+                if page["more"]:
+                    continue
+                offered = [task for task, is_open in ready.items() if is_open][:MAX_CANDIDATES]
+                ticket = secrets.token_hex(10)
+                asked = {"tasks": offered, "cursor": page["cursor"], "ticket": ticket, "lease": 900}
+                grant = client.call("POST", f"{path}/claims", asked) if offered else {}
+                if task := grant.get("task"):
+                    taken.append(task)
+                    done = change(task, "done", releases=ticket)
+                    client.call("POST", f"{path}/changes", {"changes": [done]})
+                elif not grant.get("retry"):
+                    break
+        return taken
+
+    url = cluster.new_database()
+    with rig.ServerProcess(url, folder) as one, rig.ServerProcess(url, folder) as other:
+        with signed_in(one) as owner:
+            token = owner.call("POST", "/tokens", {"label": "claimers"})["secret"]
+            path = f"/projects/{owner.call('POST', '/projects', {'name': 'app'})['id']}"
+            for start in range(0, tasks, MAX_BATCH):
+                added = [change(task, "open") for task in ids[start : start + MAX_BATCH]]
+                owner.call("POST", f"{path}/changes", {"changes": added})
+        with ThreadPoolExecutor(claimers) as pool:
+            taken = list(pool.map(claimer, [one, other] * (claimers // 2)))
+    counts = Counter(task for own in taken for task in own)
+    report_claims("claimers", [counts[task] for task in ids], [len(own) for own in taken])
+
+
+def clones(cluster, folder):
+    """The same with whole clones, each of which stores every change. It takes some minutes."""
     with processes(32) as pool:
         counts, shares = swarm.claim_all(
             cluster.new_database(), folder, pool, claimers=32, tasks=2000, processes=2
         )
-    once = sum(count == 1 for count in counts.values())
-    print(
-        f"32 claimers, 2 servers: {once:,} of {len(counts):,} tasks claimed exactly once,", end=" "
-    )
-    print(f"{min(shares)} to {max(shares)} for each claimer, in {time.monotonic() - began:.0f} s.")
+    report_claims("clones", list(counts.values()), shares)
+
+
+def report_claims(who, counts, shares):
+    once = counts.count(1)
+    print(f"{len(shares)} {who}, 2 servers: {once:,} of {len(counts):,} tasks", end=" ")
+    print(f"claimed exactly once, from {min(shares)} to {max(shares)} each.")
     assert once == len(counts)
 
 
@@ -163,7 +208,7 @@ def failures(cluster, folder):
 
 
 def main():
-    parts = {part.__name__: part for part in (pull, push, claims, failures)}
+    parts = {part.__name__: part for part in (pull, push, claims, clones, failures)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", type=parts.__getitem__, help=", ".join(parts))
     chosen = parser.parse_args().parts or parts.values()
