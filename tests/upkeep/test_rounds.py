@@ -59,7 +59,7 @@ def test_each_action_is_undone_alone_and_is_not_done_again(project, arrive, comm
     arrive("Keep commits small.")
     arrive("Keep commits small.")
     arrive("No, emails are on profiles.", kind="correction", confirmations=2)
-    arrive("The proxy caches redirects.", speaker="agent")
+    arrive("The proxy caches redirects.", speaker="agent", importance=0.1)
     arrive("The request timeout is 30 seconds.", explicit=True)
     arrive("The request timeout is 90 seconds.", explicit=True)
     commit({"a.py": None})
@@ -98,7 +98,7 @@ def test_only_what_nobody_asked_for_ages(project, arrive, days_pass, fields, age
 
 
 def test_use_and_an_idle_repository_keep_a_memory(project, arrive, days_pass, store):
-    memory = arrive("The proxy caches redirects.", speaker="agent")
+    memory = arrive("The proxy caches redirects.", speaker="agent", importance=0.1)
     days_pass(400, idle=True)
     assert done(project) == []
     days_pass(60)

@@ -88,6 +88,8 @@ def _judge(earlier: Memory, later: Memory, setting: Setting) -> Verdict:
     verdict = compare(claim_of(earlier), said, adjacent=earlier.id in setting.adjacent)
     if verdict.relation < Relation.UNCLEAR:
         return verdict
+    if earlier.session != later.session and min(claim_of(earlier).size, said.size) > TERSE:
+        verdict = verdict if verdict.names_winner else verdict._replace(relation=Relation.UNCLEAR)
     if "fact" in (earlier.kind, later.kind) and max(claim_of(earlier).size, said.size) > TERSE:
         return Verdict(Relation.APART)  # an account of what went wrong lays nothing down
     turning = not said.marks.isdisjoint(("turning", "adjusting")) or verdict.names_winner

@@ -90,6 +90,8 @@ def _is_weighty(
         turned = [t for t in (*old.terms, *new.terms) if t.key in clash.keys and not t.refused]
         names_it = old.directs and any(t.chosen and (t.named or t.part == "option") for t in turned)
         explained = shared + len(clash.keys)
+        if later.size > TERSE and not (clash.keys & new.refused or "turning" in later.marks):
+            return False  # to mention a thing in passing does not lift a ban on it
         if names_it and earlier.size <= TERSE:
             return True
         return explained >= earlier.size / 3 and (size <= TERSE or explained >= 3)
