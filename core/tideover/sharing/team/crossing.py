@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from tideover.sharing import travel
 from tideover.sharing.team.wire import Codec, Envelope
 from tideover.sharing.travel import Mask
-from tideover.store import changes, task_rows
+from tideover.store import changes, erasures, task_rows
 from tideover.store.connection import Store
 from tideover.store.merge import FORGET, Change
 from tideover.store.task_rows import AFTER, MEMORY, NOTE, TASK
@@ -59,7 +59,7 @@ def receive(store: Store, arrivals: Sequence[Change]) -> list[Change]:
             kinds[change.entity_id] = store.value(sql, (change.entity_id,)) or change.entity
     new = travel.receive(store, [each for each in arrivals if kinds[each.entity_id] == each.entity])
     if any(change.action == FORGET for change in new):
-        store.set_meta("scrub_due", 1)
+        erasures.note(store)
     return new
 
 
