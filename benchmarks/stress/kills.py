@@ -2,24 +2,37 @@
 
 import os
 import shutil
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from random import Random
 
 from benchmarks.stress import processes, victims
+from benchmarks.stress.tally import Tally
 from benchmarks.stress.world import world
 
-_SHARES = {
-    victims.Capturing: 350,
-    victims.Migrating: 100,
-    victims.SyncingTheVault: 250,
-    victims.Installing: 150,
-    victims.Recovering: 75,
-    victims.Forgetting: 75,
-}
+#: Each entry is a process of its own.
+_SHARES = (
+    *[(victims.Capturing, 100)] * 3,
+    *[(victims.SyncingTheVault, 100)] * 2,
+    *[(victims.Installing, 100)] * 2,
+    (victims.Migrating, 150),
+    (victims.Recovering, 75),
+    (victims.Forgetting, 75),
+)
 
 
 def run(tally, random, quick):
-    for kind, kills in _SHARES.items():
-        with world() as here:
-            _kill_often(here, kind(here, tally, random), tally, random, 4 if quick else kills)
+    shares = dict.fromkeys((kind, 4) for kind, _ in _SHARES) if quick else _SHARES
+    with ProcessPoolExecutor(1 if quick else len(shares), get_context("fork")) as pool:
+        for share in [pool.submit(_do, *share, random.random()) for share in shares]:
+            tally.add(*share.result())
+
+
+def _do(kind, kills, seed):
+    tally, random = Tally(), Random(seed)
+    with world() as here:
+        _kill_often(here, kind(here, tally, random), tally, random, kills)
+    return tally.contents()
 
 
 def _kill_often(here, victim, tally, random, kills):

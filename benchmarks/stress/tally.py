@@ -25,6 +25,14 @@ class Tally:
     def unless(self, holds, name, where):
         self.none(name, [] if holds else [where])
 
+    def contents(self):
+        return self._done, self._wrong
+
+    def add(self, done, wrong):
+        self._done.update(done)
+        for name, found in wrong.items():
+            self.none(name, found)
+
     @property
     def wrong(self):
         return sum(map(len, self._wrong.values()))

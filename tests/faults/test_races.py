@@ -19,7 +19,8 @@ from tideover.base.home import home
 from tideover.base.repository import find
 from tideover.capture import pipeline
 from tideover.lifecycle import backlog, worker
-from tideover.store import backups, forgetting, memory_writes, opening
+from tideover.store import backups, changes, forgetting, memory_writes, opening
+from tideover.store.merge import Change
 
 GOAL = "We'll move the billing jobs to Zebraqueue, not Redis, because it needs no daemon."
 RULE = "Never edit the files in `generated/` by hand."
@@ -156,3 +157,12 @@ def test_a_reply_that_is_written_while_the_worker_waits_is_kept_once(repo, tmp_p
     worker.work(find(repo), job | {"reply": "The aardvark is fed."})
     with opening.open_for_writing(find(repo).folder) as store:
         assert store.column("SELECT role FROM turns") == ["user", "assistant"]
+
+
+def test_a_task_that_is_forgotten_elsewhere_is_scrubbed_here(repo):
+    with tideover.open() as project:
+        task = project.tasks.add("Feed the zebra")
+    with opening.open_for_writing(find(repo).folder) as store:
+        changes.receive(store, [Change(f"{1:016}-aa", "task", task.id, "forget", "", "", {})])
+        forgetting.scrub(store)
+    assert files_holding("zebra", repo, home()) == []

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from tideover.base import quickjson
-from tideover.store import clock, memory_rows, task_rows
+from tideover.store import clock, erasures, memory_rows, task_rows
 from tideover.store.connection import Store
 from tideover.store.merge import FORGET, Change, Merged, merge
 
@@ -81,6 +81,7 @@ def _apply(store: Store, change: Change, history: list[Change]) -> None:
     history = [*history, change]
     if any(past.action == FORGET for past in history):
         store.run("UPDATE changes SET fields = '{}' WHERE entity_id = ?", (change.entity_id,))
+        erasures.note(store)
     if project := PROJECTIONS.get(change.entity):
         project(store, change.entity_id, merge(history))
 

@@ -1,6 +1,6 @@
 """Erasing tasks, and the words of a forgotten memory from them."""
 
-from tideover.store import changes, erasures
+from tideover.store import changes
 from tideover.store.connection import Store
 from tideover.store.merge import FORGET
 from tideover.store.task_rows import TASK
@@ -8,9 +8,7 @@ from tideover.store.task_rows import TASK
 
 def forget(store: Store, task_id: str) -> None:
     """Erase a task and its history. Call `forgetting.scrub` once that is committed."""
-    with store.writing():
-        changes.record(store, TASK, task_id, FORGET, {})
-        erasures.note(store)
+    changes.record(store, TASK, task_id, FORGET, {})
 
 
 def forget_made_from(store: Store, memory_id: str) -> None:
