@@ -29,7 +29,7 @@ def finding_of(text: str, cues: set[str], speaker: Speaker, topics: Topics) -> F
     """A finding whose place in the conversation and confidence are still to be filled in."""
     kind = _kind(cues, speaker)
     chosen, rejected, reason = parts.parts_of(text)
-    if kind == "fact" or (speaker != "person" and cues.isdisjoint(_CHOOSING)):
+    if kind == "fact" or (speaker == "agent" and cues.isdisjoint(_CHOOSING)):
         chosen = rejected = ""  # "it sends A instead of B" describes a fault and turns nothing down
     if cues.isdisjoint(_CHOOSING) and not rejected:
         chosen = ""
