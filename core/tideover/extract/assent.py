@@ -131,7 +131,11 @@ def _amendment(said: Sequence[Sentence]) -> tuple[str, tuple[Sentence, ...]]:
 def _accepted(said: Sequence[Sentence], offered: Sequence[Sentence]) -> Agreement | None:
     rest, used = _amendment(said)
     names_something = said[0].substance - _yes_terms(said[0])
-    if (names_something or not said[0].language.spaced) and not rest and statements.plain_statement(said[0], by_person=True):
+    if (
+        (names_something or not said[0].language.spaced)
+        and not rest
+        and statements.plain_statement(said[0], by_person=True)
+    ):
         return None  # "Yes, use SQLite, not Redis" says it all
     if rest and statements.is_passing(Sentence(rest.partition(" ")[2] or rest)):
         rest, used = "", ()
