@@ -201,7 +201,7 @@ def report_claims(who, counts, shares):
 def failures(cluster, folder):
     with processes(20) as pool:
         outcome = swarm.write_through_failures(
-            cluster.new_database(), folder, pool, clients=20, writes=45, kills=3
+            cluster.new_database(), folder, pool, clients=20, writes=24, kills=3
         )
     print("20 clients, 3 kills:", ", ".join(f"{name} {n}" for name, n in outcome.items()))
     assert (outcome["lost"], outcome["doubled"], outcome["distinct states"]) == (0, 0, 1)

@@ -67,7 +67,7 @@ def write_through_failures(database_url, folder, pool, *, clients, writes, kills
     ):
         roots = _clones(folder, server.owners_link().replace(server.url, relay.url), clients)
         relay.chance = 0.05
-        made, failures = set(), 0
+        made, syncs = set(), Counter()
         # Every round has one kill, which comes while the clones are writing.
         for number in range(kills):
             done = _head(database_url)
@@ -78,16 +78,17 @@ def write_through_failures(database_url, folder, pool, *, clients, writes, kills
             rig.wait_until(lambda done=done: _head(database_url) > done, 300)
             server.kill()
             server.start()
-            for stamps, failed in (job.result() for job in jobs):
+            for stamps, tried in (job.result() for job in jobs):
                 made |= stamps
-                failures += failed
+                syncs += tried
         relay.chance = 0
         for _ in range(2):
             ends = list(pool.map(_settle, roots))
     stored = Counter(_column(database_url, tables.changes.c.id))
     return {
         "changes": len(made),
-        "failed syncs": failures,
+        "syncs": syncs["synced"],
+        "failed syncs": syncs["failed"],
         "cut links": relay.cuts,
         "lost": sum(len(made - stamps) for stamps, _ in [*ends, (set(stored), None)]),
         "doubled": sum(stored.values()) - len(made & set(stored)),
@@ -128,7 +129,7 @@ def _clones(folder, link, count, urls=()):
 
 
 def _write(root, writes, seed):
-    chance, failed = random.Random(seed), 0
+    chance, synced, failed = random.Random(seed), 0, 0
     with tideover.open(root) as project:
         for n in range(writes):
             known = project.memories.list(limit=5)
@@ -137,13 +138,17 @@ def _write(root, writes, seed):
                 project.memories.edit(chance.choice(known).id, text=text)
             else:
                 project.memories.add(text)
-            try:
-                project.team.sync()
-            except SetupError:
-                failed += 1
-                time.sleep(0.2)
+            # Every other write waits for a sync to go through, so that writing outlasts an outage.
+            for attempt in range(60 if n % 2 else 1):
+                try:
+                    project.team.sync()
+                    synced += 1
+                    break
+                except SetupError:
+                    failed += 1
+                    time.sleep(min(0.02 * 2**attempt, 3))
         own = "SELECT stamp FROM changes WHERE actor != 'server'"
-        return set(project._workspace.reading().column(own)), failed
+        return set(project._workspace.reading().column(own)), Counter(synced=synced, failed=failed)
 
 
 def _settle(root):

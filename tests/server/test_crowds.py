@@ -12,6 +12,7 @@ def test_clones_converge_while_the_server_is_killed_and_links_drop(database_url,
         )
     assert (outcome["lost"], outcome["doubled"], outcome["distinct states"]) == (0, 0, 1)
     assert outcome["changes"] >= 36
+    assert outcome["syncs"] >= 16
     assert outcome["failed syncs"]
 
 
