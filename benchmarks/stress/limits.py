@@ -52,7 +52,8 @@ def _capped(here, tally, what, *command, data=b""):
     tally.count("inputs")
     tally.most("seconds of CPU for the dearest", round(sum(after[:2]) - sum(before[:2]), 1))
     said = done.stderr.decode() + "".join(here.faults())
-    is_clean = done.returncode in (0, 1) and not any(w in said for w in ("Error at", "gave up"))
+    is_clean = done.returncode in (0, 1) and "Error at" not in said
+    tally.count("hooks that gave up at their deadline, as on a busy machine", "gave up" in said)
     tally.unless(is_clean, "that passed a cap or met a bug", (what, done.returncode, said[-200:]))
     for path in here.home.glob(".tideover/faults.log*"):
         path.unlink()

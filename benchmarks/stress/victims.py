@@ -149,6 +149,11 @@ class SyncingTheVault(Victim):
         with self.here.open() as project:
             project.vault.sync()
 
+    def finish(self):
+        self.act()
+        Victim.act(self)  # the next worker, which clears drafts from Tideover's own folders
+        return self.state()
+
     def state(self):
         notes = sorted(path.read_text().split("---")[-1] for path in self.vault.rglob("*.md"))
         return {*super().state(), *((note[:60], notes.count(note)) for note in notes)}

@@ -190,3 +190,13 @@ def test_a_huge_turn_keeps_its_ends_and_no_part_of_a_secret(project, repo, tmp_p
         project.capture.ingest([log.exchange(start + filler * 90_000 + end, "Understood.")])
     assert RULE in texts() and project.recall.search_history("Redis")[0].text.endswith(DECISION)
     assert files_holding(secret[4:14], repo, home()) == files_holding("zebra", repo, home()) == []
+
+
+def test_turns_that_ended_at_once_keep_their_order_when_a_worker_is_killed(repo, tmp_path):
+    for name in "abcdef":
+        note_stop(repo, ALL_BUILDERS["claude"](tmp_path / name, session=name))
+    for entry in Path(find(repo).state, "backlog").iterdir():
+        os.utime(entry, (1e9, 1e9))
+    order = [stem for stem, _, _ in backlog.entries(find(repo))]
+    os.replace(f"{order[0]}.{backlog.DUE}", f"{order[0]}.{backlog.TAKEN}")
+    assert [stem for stem, _, _ in backlog.entries(find(repo))] == order == sorted(order)

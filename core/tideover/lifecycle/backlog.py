@@ -45,16 +45,16 @@ def add(repository: Repository, harness: str, event: Event, stage: str) -> bool:
 
 def entries(repository: Repository) -> list[tuple[str, str, float]]:
     """Return each entry's path without its stage, its stage and its age, the oldest first."""
-    found = []
+    found, now = [], time.time()
     for name in files.names_in(_folder(repository)):
         path = os.path.join(_folder(repository), name)
         stem, _, stage = path.rpartition(".")
         if stage in (OPEN, DUE, TAKEN, RETRY):
             try:
-                found.append((stem, stage, time.time() - os.path.getmtime(path)))
+                found.append((stem, stage, now - os.path.getmtime(path)))
             except FileNotFoundError:
                 found.append((stem, TAKEN, 0.0))  # a worker has just renamed it
-    return sorted(found, key=lambda entry: -entry[2])
+    return sorted(found, key=lambda entry: (-entry[2], entry[0]))
 
 
 def wait(repository: Repository, seconds: float) -> None:
