@@ -33,7 +33,7 @@ def bare_machine(repo, tmp_path, monkeypatch):
     for tool in filter(None, map(shutil.which, ("git", "sh", "bash"))):
         (tmp_path / "bin" / os.path.basename(tool)).symlink_to(tool)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("TIDEOVER_MODEL", "none")
 
 
 def write(path, text):
