@@ -44,4 +44,5 @@ def test_copilot_runs_claudes_hooks_too_and_nothing_happens_twice(machine_with):
     (log,) = machine.home.glob(".copilot/session-state/*/events.jsonl")
     assert '"userPromptSubmitted"' in log.read_text()  # which only Claude's settings hook
     assert request.text.count("/tideover-memory") == 1
+    machine.await_memory("Okapi")
     assert len(machine.memories()) == 2

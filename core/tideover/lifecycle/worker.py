@@ -27,6 +27,7 @@ _HOOK_SECONDS = 16
 _ABANDONED_SECONDS = 120
 _GIVEN_UP_SECONDS = 14 * 24 * 3600
 _REPLY_WAIT_SECONDS = 1.5
+_QUIET_SECONDS = 0.3
 
 
 def main() -> None:
@@ -45,6 +46,8 @@ def main() -> None:
 
 
 def work(repository: Repository, job: dict[str, Any]) -> None:
+    if job["moment"] == events.STOP and job["transcript"] and not job["reply"]:
+        _wait_until_written(registry.file_of(job["transcript"]))
     if job["reply"] and _reaches_transcript(job["reply"], job["transcript"], _REPLY_WAIT_SECONDS):
         job = job | {"reply": ""}
     with pipeline.lock(repository, _LOCK_SECONDS):
@@ -147,6 +150,15 @@ def _rename(source: str, target: str) -> None:
         os.replace(source, target)
     except FileNotFoundError:
         pass  # a hook has moved it on to its next stage
+
+
+def _wait_until_written(file: str) -> None:
+    """A harness may write a turn, or first create the file, just after the turn's hook."""
+    deadline = time.monotonic() + _REPLY_WAIT_SECONDS
+    while time.monotonic() < deadline:
+        time.sleep(_QUIET_SECONDS)
+        if os.path.exists(file) and files.age(file) >= _QUIET_SECONDS:
+            return
 
 
 def _reaches_transcript(reply: str, transcript: str, seconds: float) -> bool:
