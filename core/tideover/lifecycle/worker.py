@@ -46,7 +46,7 @@ def main() -> None:
 
 
 def work(repository: Repository, job: dict[str, Any]) -> None:
-    if job["moment"] == events.STOP and job["transcript"] and not job["reply"]:
+    if job["moment"] == events.STOP and job.get("transcript") and not job["reply"]:
         _wait_until_written(registry.file_of(job["transcript"]))
     if job["reply"] and _reaches_transcript(job["reply"], job["transcript"], _REPLY_WAIT_SECONDS):
         job = job | {"reply": ""}
