@@ -19,13 +19,23 @@ class Repository:
         self.git_dir = git_dir
         self.common_dir = common_dir
         #: Holds the store and the repository's settings.
-        self.folder = (
-            os.path.join(common_dir, "tideover")
-            if common_dir
-            else home("folders", digest(os.path.normcase(root)))
-        )
+        self.folder = os.path.join(common_dir, "tideover") if common_dir else _outside_git(root)
+        if not os.path.isdir(self.folder) and os.path.isdir(home("folders")):
+            self.folder = _inherit(self.main_root(), self.folder)
         #: Holds what hooks jot down. It is elsewhere so that it works when `folder` does not.
-        self.state = home("state", digest(self.folder))
+        self.state = _state(self.folder)
+
+    def main_root(self) -> str:
+        """Return the root of the main work tree, which outlives the linked ones."""
+        main, name = os.path.split(self.common_dir)
+        return main if name == ".git" else self.root
+
+    def note_place(self) -> None:
+        """Let a store that lies outside the folder follow it if it is moved."""
+        if os.path.dirname(self.folder) == home("folders"):
+            from tideover.base import moves
+
+            moves.note_place(self.main_root(), self.folder)
 
     def branch(self) -> str:
         """Return the branch that is checked out; empty outside git or with a detached HEAD."""
@@ -57,6 +67,37 @@ def find(path: str | os.PathLike[str]) -> Repository:
         folder, name = os.path.split(folder)
         if not name:
             return Repository(start)
+
+
+def _outside_git(root: str) -> str:
+    return home("folders", digest(os.path.normcase(root)))
+
+
+def _state(folder: str) -> str:
+    return home("state", digest(folder))
+
+
+def _inherit(root: str, folder: str) -> str:
+    """Bring over the store that `root` had before `git init` or a move. Return where it is."""
+    from tideover.base import moves
+
+    by_path = _outside_git(root)
+    earlier = by_path if os.path.isdir(by_path) else moves.store_left_behind(root)
+    # A git directory may be on another disk, or read-only. The store then stays outside it.
+    for target in (folder, by_path) if earlier else ():
+        if earlier != target and _rename(earlier, target):
+            _rename(_state(earlier), _state(target))
+        if os.path.isdir(target):
+            return target
+    return earlier or folder
+
+
+def _rename(old: str, new: str) -> bool:
+    try:
+        os.rename(old, new)
+    except OSError:
+        return False
+    return True
 
 
 def _git_dir(folder: str) -> str:

@@ -8,9 +8,8 @@ from tideover.base.repository import Repository, find
 
 
 def register(repository: Repository) -> None:
-    # The main work tree outlives the linked ones.
-    main, name = os.path.split(repository.common_dir)
-    root = os.fsencode(main if name == ".git" else repository.root)
+    repository.note_place()
+    root = os.fsencode(repository.main_root())
     path = os.path.join(repository.state, "root")
     if files.read_if_present(path) != root:
         files.write_atomically(path, root, sync=False)
