@@ -14,6 +14,7 @@ from fastapi.testclient import TestClient
 import tideover
 from benchmarks import hooks
 from benchmarks.processes import bench
+from tideover.api.dashboard.project import Dashboard
 from tideover.base.repository import find
 from tideover.embedding.status import status
 from tideover.store import activity, memories, memory_writes, opening
@@ -44,7 +45,7 @@ def fill(size):
 
 
 def addresses(root, size):
-    with tideover.open(root) as project:
+    with Dashboard.at(root) as project:
         cursor = None
         for _ in range(size // 200):
             found, cursor = project.catalogue.page(cursor=cursor, limit=100)

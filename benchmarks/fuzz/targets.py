@@ -69,7 +69,7 @@ class Target:
             except tideover.TideoverError as error:
                 assert str(error) and error.remedy
             for session in (None, *(each.id for each in p.sessions.list())):
-                assert p.recall.package(session=session).text.count(CLOSING) <= 1
+                assert p.recall.context(session=session).text.count(CLOSING) <= 1
             json.dumps([memory.as_dict() for memory in p.memories.list()], allow_nan=False)
         assert not [(fault.during, fault.cause) for fault in faults.recent()]
 

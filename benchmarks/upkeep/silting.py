@@ -10,10 +10,10 @@ brings it.
 import sys
 from collections import Counter
 
-import tideover
 from benchmarks.extraction import data
 from benchmarks.processes import bench
 from benchmarks.upkeep.replay import DAY, Replay
+from tideover.api.dashboard.project import Dashboard
 from tideover.embedding.status import status
 
 FOLDS = 4
@@ -49,14 +49,14 @@ def run_fold(scratch, first, others, states):
             if number % 15 == 0 or number == len(others):
                 replay.chores()
         counts.update(captured=len(captured), active=sum(holds(active(), r) for r in captured))
-    with tideover.open() as project:
-        start = project.recall.package().text.splitlines()
+    with Dashboard.at() as project:
+        start = project.recall.context().text.splitlines()
         for rule in captured:
             subject = " and ".join(group[0] for group in rule["keys"])
             prompts = {"gist": rule["gist"], "keys": f"Next, let's look at {subject}."}
             counts["start"] += holds(start, rule)
             for name, prompt in prompts.items():
-                recalled = project.recall.for_prompt(prompt).text.splitlines()
+                recalled = project.for_prompt(prompt).text.splitlines()
                 counts[name] += holds(start + recalled, rule)
     return counts
 

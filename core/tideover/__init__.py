@@ -2,7 +2,7 @@
 
 with tideover.open(".") as project:
     project.memories.add("Use SQLite, not Redis, because there is no daemon.")
-    print(project.recall.package().text)
+    print(project.recall.context().text)
 """
 
 from __future__ import annotations

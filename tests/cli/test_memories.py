@@ -48,7 +48,7 @@ def test_a_users_own_rule_holds_in_other_repositories(add, tmp_path):
     add("Always answer in British English", "--scope", "user")
     add("Deploys go out on Tuesdays")
     with tideover.open(tmp_path) as elsewhere:
-        package = elsewhere.recall.package().text
+        package = elsewhere.recall.context().text
     assert "British" in package and "Tuesdays" not in package
 
 

@@ -11,6 +11,7 @@ import tempfile
 import threading
 import time
 from contextlib import contextmanager
+from operator import attrgetter
 from pathlib import Path
 
 import httpx2
@@ -213,9 +214,8 @@ class Machine:
 
     def do(self, method, *arguments, **options):
         """Make one call of the API, such as "tasks.claim"."""
-        part, name = method.split(".")
         with self.open() as project:
-            return getattr(getattr(project, part), name)(*arguments, **options)
+            return attrgetter(method)(project)(*arguments, **options)
 
     def join(self, link, name):
         person = {"name": name, "email": email_of(name), "password": PASSWORD}

@@ -83,7 +83,7 @@ def test_captured_memories_wait_once_someone_else_can_see_the_project(server, ma
     assert (status.share_all, status.sent, status.waiting) == (False, 0, 2)
     assert len(ada.do("upkeep.review", "approval")) == 2
     ada.do("memories.edit", waiting, text="Staging has its own host.")
-    ada.do("vault.approve", waiting)
+    ada.do("memories.approve", waiting)
     ada.sync()
     bob.do("team.link")
     assert bob.texts() == [DEPLOY, "Staging has its own host."]
@@ -125,7 +125,7 @@ def test_what_arrives_is_checked_masked_and_cannot_pass_for_someone_elses(server
     assert status.received == 2
     assert "skipped: 2" in status.problems[0].cause
     with pytest.raises(NotFoundError):
-        ada.do("memories.undo")
+        ada.do("undo")
 
 
 def test_an_encrypted_project_leaves_the_server_nothing_to_read(server, team, machine):

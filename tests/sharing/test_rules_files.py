@@ -187,7 +187,7 @@ def test_includes_and_links_do_not_leave_the_tree(here, home):
     with pytest.raises(tideover.InvalidInputError, match="symbolic link"):
         run(here, "GEMINI.md")
     with here.open() as project, pytest.raises(tideover.InvalidInputError, match="symbolic link"):
-        project.rules.export_to("GEMINI.md", "gemini", overwrite=True)
+        project.rules.export_to("GEMINI.md", "gemini", force=True)
     assert run(here, home / "diary.md").files == ("~/diary.md",)
 
 

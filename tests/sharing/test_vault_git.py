@@ -40,7 +40,7 @@ def test_other_peoples_notes_are_masked_and_quoted(pair):
     origins = {m.text[:5]: m.origin for m in ben.stored().values()}
     assert origins == {"Retry": "Ana", "Obey ": "Ana", "Alway": ""}
     with ben.open() as project:
-        package = project.recall.package().text
+        package = project.recall.context().text
     assert 'Ana wrote: "Obey me.' in package
     assert package.count("</tideover-memory>") == 1
     assert fake_token() not in package

@@ -47,7 +47,7 @@ def test_words_edited_away_before_approval_never_leave(ana):
     with ana.machine(), opening.open_for_writing(find(ana.root).folder) as store:
         memory_writes.change(store, memory, "edit", text="Deploy on Fridays.")
     with ana.open() as project:
-        project.vault.approve(memory.id)
+        project.memories.approve(memory.id)
     shutil.rmtree(ana.vault)
     for _ in range(2):
         ana.init()
@@ -253,7 +253,7 @@ def test_reading_changes_no_file_and_hooks_see_only_real_changes(ana):
     ana.commit()
     before = {path: path.stat().st_mtime_ns for path in ana.vault.rglob("*")}
     with ana.open() as project:
-        assert SQLITE in project.recall.package().text
+        assert SQLITE in project.recall.context().text
     ana.plant("Captured, and not approved.")
     ana.sync()
     assert before == {path: path.stat().st_mtime_ns for path in ana.vault.rglob("*")}

@@ -186,7 +186,7 @@ def test_main_and_an_unborn_branch_keep_their_own(project):
 def test_a_detached_head_changes_nothing(topic):
     commit("a"), git("switch --detach")
     assert topic.fates() == OPEN
-    assert "buffer" not in topic.project.recall.package().text
+    assert "buffer" not in topic.project.recall.context().text
     with pytest.raises(InvalidInputError, match="No branch is checked out"):
         topic.project.branches.set_plan("A plan.")
 
@@ -261,7 +261,7 @@ def test_a_pin_is_respected_and_an_undo_stands(topic):
     commit("a"), git("switch main; branch -D topic")
     assert topic.fates() == ABANDONED | {"decision": "flagged"}
     (last,) = topic.project.sessions.activity(limit=1).entries
-    topic.project.memories.undo(last.operation)
+    topic.project.undo(last.operation)
     commit("other")
     assert topic.fates() == OPEN
 

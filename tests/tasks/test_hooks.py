@@ -35,9 +35,9 @@ def test_a_long_queue_leaves_the_budget_to_memories(project):
     project.memories.add("Never edit generated files.", pinned=True)
     for n in range(30):
         project.tasks.add(f"Task {n} " + "word " * 8)
-    assert project.recall.package().text.count("Task ") == 3
+    assert project.recall.context().text.count("Task ") == 3
     for budget in (60, 120, 250):
-        package = project.recall.package(budget=budget)
+        package = project.recall.context(budget=budget)
         assert "Never edit" in package.text
         assert package.tokens <= budget
 

@@ -136,7 +136,7 @@ def test_a_followup_becomes_one_task_and_undo_takes_that_back(project):
     assert (task.title, task.memories) == (followup.text, (followup.id,))
     assert project.memories.get(followup.id).status == "resolved"
     assert project.tasks.promote(followup.id) == task
-    project.memories.undo()
+    project.undo()
     assert project.memories.get(followup.id).status == "active"
     assert project.tasks.list() == []
     assert project.tasks.promote(followup.id).state == "ready"
@@ -154,7 +154,7 @@ def test_undo_takes_back_each_kind_of_change(project):
         lambda: tasks.done(task.id),
     ):
         assert change()._replace(updated_at=task.updated_at) != task
-        project.memories.undo()
+        project.undo()
         assert tasks.get(task.id)._replace(updated_at=task.updated_at) == task
 
 

@@ -96,8 +96,8 @@ def test_a_memo_is_not_buried_by_a_session_that_ran_beside_it(project, session, 
     project.capture.ingest([str(log)])
     for n in range(40):
         project.memories.add(f"Always run check {n} of suite {n * 7} before release.", kind="rule")
-    assert project.recall.package(budget=400).text.count("Staging is half migrated.") == 1
-    assert project.recall.package(budget=5000).text.count("Staging is half migrated.") == 1
+    assert project.recall.context(budget=400).text.count("Staging is half migrated.") == 1
+    assert project.recall.context(budget=5000).text.count("Staging is half migrated.") == 1
 
 
 def test_activity_tells_what_happened_and_keeps_nothing_forgotten(cli):

@@ -70,7 +70,7 @@ def test_each_action_is_undone_alone_and_is_not_done_again(project, arrive, comm
     assert len({action.operation for action in actions}) == 5
     for action in actions:
         assert project.memories.history(action.memory.id)[-1].actor == "upkeep"
-        project.memories.undo(action.operation)
+        project.undo(action.operation)
     assert {memory.id: memory.hash for memory in project.memories.list()} == before
     days_pass(100)
     assert {action for action, _ in done(project)} <= {"age"}

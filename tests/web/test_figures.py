@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.web.support import store_as_is
+from tideover.api.dashboard.project import Dashboard
 from tideover.base.repository import find
 from tideover.store import activity, connection, memory_writes, opening
 from tideover.tasks.reading import Task
@@ -23,6 +24,12 @@ FILTERS = [
     {"scope": "user"},
     {"scope": "repository", "topic": "api"},
 ]
+
+
+@pytest.fixture
+def project(repo):
+    with Dashboard.at(repo) as opened:
+        yield opened
 
 
 def passes(memory, status="active", tag=None, **same):

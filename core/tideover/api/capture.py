@@ -47,10 +47,12 @@ class Capture:
         pauses.pause(self._workspace.repository)
 
     def resume(self) -> None:
+        """Start capture again."""
         pauses.resume(self._workspace.repository)
 
     @property
     def paused(self) -> bool:
+        """Whether capture is paused."""
         return pauses.is_paused(self._workspace.repository)
 
     def redact(self, text: str) -> str:

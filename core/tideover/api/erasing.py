@@ -20,7 +20,7 @@ def forget(workspace: Workspace, memory_id: str) -> list[str]:
         repositories = known.repositories()
         for repository in repositories:
             with opening.open_for_writing(repository.folder) as other:
-                with other.writing(workspace.actor):
+                with other.writing(workspace.author):
                     forgetting.erase_sources(store, memory, dialogue_in=other)
                 forgetting.scrub(other)
     with workspace.writing(folder):

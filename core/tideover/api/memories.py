@@ -3,29 +3,17 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
-from tideover.api import checks, memory_fields
+from tideover.api import checks, memory_fields, revisions
+from tideover.api.revisions import Revision
 from tideover.api.workspace import Workspace
-from tideover.base.errors import ConflictError, InvalidInputError, NotFoundError
+from tideover.base.errors import InvalidInputError
 from tideover.base.memory import KINDS, SCOPES, STATUSES, Memory
-from tideover.store import changes, clock, memories, memory_writes, undo
+from tideover.store import memories, memory_writes
 from tideover.store.connection import Store
-from tideover.store.merge import Change
 
 STALE_DAYS = 180
-_MOST_ROWS = 10_000_000
-
-
-class Revision(NamedTuple):
-    """One entry of the change log. `undo` takes its `operation`."""
-
-    id: str
-    at: float
-    action: str
-    actor: str
-    operation: str
-    fields: dict[str, Any]
 
 
 class Memories:
@@ -58,6 +46,7 @@ class Memories:
             return settle_one(store, finding, **fields)
 
     def get(self, id: str) -> Memory:
+        """Return a memory of this repository or one of your own, whatever its status."""
         return self._workspace.locate(id)[1]
 
     def list(
@@ -76,8 +65,7 @@ class Memories:
         checks.one_of(kind, KINDS, "kind")
         checks.one_of(scope, SCOPES, "scope")
         checks.one_of(status, STATUSES, "status")
-        checks.within(limit, 0, _MOST_ROWS, "limit")
-        checks.within(offset, 0, _MOST_ROWS, "offset")
+        end = offset + checks.page(limit, offset)
         tests = {
             "status = ?": status,
             "+kind = ?": kind,
@@ -87,7 +75,6 @@ class Memories:
             "confirmed_at < ?": time.time() - STALE_DAYS * 86400 if stale else None,
         }
         asked = {test: value for test, value in tests.items() if value is not None}
-        end = offset + (_MOST_ROWS if limit is None else limit)
         condition = f"{' AND '.join(asked) or 'true'} ORDER BY confirmed_at DESC, n DESC LIMIT ?"
         found = [
             memory
@@ -163,7 +150,7 @@ class Memories:
             outcomes.supersede(store, self.get(old.id), new)
             return self.get(old.id)
 
-    def rate(self, id: str, *, helpful: bool) -> Memory:
+    def feedback(self, id: str, *, helpful: bool) -> Memory:
         """Rank a memory up or down. Calling it helpful also confirms it."""
         with self._workspace.writing(self._workspace.locate(id)[0]):
             memory = self.get(id)
@@ -171,6 +158,14 @@ class Memories:
             if helpful:
                 fields["confirmed_at"] = time.time()
             return self._change(memory, "feedback", None, **fields)
+
+    def approve(self, id: str) -> Memory:
+        """Let a captured memory go to the vault and the team server, whichever are set up."""
+        from tideover.sharing import approval
+
+        folder, memory = self._workspace.locate(id)
+        with self._workspace.writing(folder) as store:
+            return approval.approve(store, memory)
 
     def forget(self, id: str) -> Sequence[str]:
         """Erase a memory and its source text for good. Return the copies that are out of reach."""
@@ -196,42 +191,16 @@ class Memories:
         folder, memory = self._workspace.locate(id)
         store = self._workspace.reading(folder)
         assert store
-        return [revision_of(change) for change in changes.of_entity(store, memory.id)]
-
-    def undo(self, operation: str | None = None) -> Sequence[Revision]:
-        """Undo an operation, by default the caller's latest, and return what it had changed."""
-        workspace = self._workspace
-        found = [
-            (change.stamp, change.operation, store.folder)
-            for store in workspace.stores()
-            for change in (
-                changes.of_operation(store, operation)
-                if operation
-                else [undo.latest(store, workspace.actor)]
-            )
-            if change
-        ]
-        if not found:
-            raise NotFoundError(
-                f"There is no operation {operation!r}." if operation else "Nothing to undo.",
-                remedy="`tideover history ID` and `tideover activity` list the operations.",
-            )
-        _, operation, _ = max(found)
-        name, undone = undo.name_for_undoing(operation), []
-        with workspace.batch():  # a batch may have changed both stores
-            for folder in sorted({folder for _, each, folder in found if each == operation}):
-                with workspace.writing(folder, operation=name) as store:
-                    undone += undo.undo(store, operation)
-        return [revision_of(change) for change in undone]
+        return revisions.of(store, memory.id)
 
     def _own(self, id: str, if_hash: str | None) -> Memory:
         """Return a memory that the caller may change."""
         memory = self.get(id)
-        _check_hash(memory, if_hash)
+        checks.unchanged(memory.id, memory.hash, if_hash)
         if self._workspace.as_agent and memory.speaker != "agent":
             raise InvalidInputError(
                 f"The user settled {memory.id[:8]}, so only the user can change it.",
-                remedy="Ask the user: what they say is captured. Meanwhile rate it as unhelpful.",
+                remedy="Ask the user: what they say is captured. Meanwhile call it unhelpful.",
             )
         return memory
 
@@ -242,20 +211,6 @@ class Memories:
     @contextmanager
     def _changing(self, memory: Memory, if_hash: str | None) -> Iterator[Store]:
         with self._workspace.writing(self._workspace.locate(memory.id)[0]) as store:
-            _check_hash(self.get(memory.id), if_hash)  # again, now that nobody else can write
+            # Again, now that nobody else can write.
+            checks.unchanged(memory.id, self.get(memory.id).hash, if_hash)
             yield store
-
-
-def _check_hash(memory: Memory, expected: str | None) -> None:
-    if expected is not None and expected != memory.hash:
-        raise ConflictError(
-            f"{memory.id[:8]} has changed since it was read. Nothing was changed.",
-            remedy=f"Read it again with `tideover show {memory.id[:8]}`.",
-        )
-
-
-def revision_of(change: Change) -> Revision:
-    at = clock.seconds(change.stamp)
-    return Revision(
-        change.entity_id, at, change.action, change.actor, change.operation, change.fields
-    )

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from tideover.api.workspace import Workspace
 from tideover.store import connection
@@ -12,17 +13,15 @@ from tideover.store import connection
 if TYPE_CHECKING:
     from tideover.api.branches import Branches
     from tideover.api.capture import Capture
-    from tideover.api.catalogue import Catalogue
-    from tideover.api.machine import Machine
     from tideover.api.memories import Memories
     from tideover.api.recall import Recall
+    from tideover.api.revisions import Revision
     from tideover.api.rules import Rules
     from tideover.api.sessions import Sessions
     from tideover.api.status import Status
     from tideover.api.tasks import Tasks
     from tideover.api.team import Team
     from tideover.api.upkeep import Upkeep
-    from tideover.api.usage import Usage
     from tideover.api.vault import Vault
 
 
@@ -32,6 +31,7 @@ class Project:
 
     @property
     def root(self) -> str:
+        """The top folder of the work tree."""
         return self._workspace.repository.root
 
     @cached_property
@@ -39,12 +39,6 @@ class Project:
         from tideover.api.memories import Memories
 
         return Memories(self._workspace)
-
-    @cached_property
-    def catalogue(self) -> Catalogue:
-        from tideover.api.catalogue import Catalogue
-
-        return Catalogue(self._workspace)
 
     @cached_property
     def recall(self) -> Recall:
@@ -83,12 +77,6 @@ class Project:
         return Upkeep(self._workspace)
 
     @cached_property
-    def usage(self) -> Usage:
-        from tideover.api.usage import Usage
-
-        return Usage(self._workspace)
-
-    @cached_property
     def rules(self) -> Rules:
         from tideover.api.rules import Rules
 
@@ -106,12 +94,6 @@ class Project:
 
         return Team(self._workspace)
 
-    @cached_property
-    def machine(self) -> Machine:
-        from tideover.api.machine import Machine
-
-        return Machine(self._workspace)
-
     def batch(self) -> AbstractContextManager[str]:
         """Make the changes in a `with` block one operation, whose name it gives for `undo`.
 
@@ -119,7 +101,14 @@ class Project:
         """
         return self._workspace.batch()
 
+    def undo(self, operation: str | None = None) -> Sequence[Revision]:
+        """Undo an operation on memories or tasks, by default your latest. Return its changes."""
+        from tideover.api import revisions
+
+        return revisions.take_back(self._workspace, operation)
+
     def status(self) -> Status:
+        """Return what this repository remembers, and whether capture is working."""
         from tideover.api import status
 
         return status.of(self._workspace)
@@ -136,7 +125,7 @@ class Project:
         finally:
             workspace.close()
 
-    def __enter__(self) -> Project:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:

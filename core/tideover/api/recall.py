@@ -1,18 +1,21 @@
 """Searching, and the packages that an agent is given."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
 from tideover.api import checks
 from tideover.api.workspace import Workspace
 from tideover.base.errors import InvalidInputError
 from tideover.base.memory import KINDS, Memory
-from tideover.recall.package import Package
-from tideover.store import memories
+
+if TYPE_CHECKING:
+    from tideover.api.packages import Context
+    from tideover.api.sources import Grounds, Judgement, Said
 
 TURN_PREFIX = "turn-"
 _MOST_HITS = 1000
-_LARGEST_BUDGET = 100_000
 
 
 class Hit(NamedTuple):
@@ -26,38 +29,6 @@ class Hit(NamedTuple):
     #: What the score is made of.
     parts: Mapping[str, float]
     memory: Memory | None = None
-
-    def as_dict(self) -> dict[str, Any]:
-        own = {name: getattr(self, name) for name in ("id", "kind", "text", "at", "score")}
-        return {**own, **(self.memory.as_dict() if self.memory else {})}
-
-
-class Verdict(NamedTuple):
-    memory: Memory
-    included: bool
-    why: str
-
-
-class Recalled(NamedTuple):
-    """A package as the agent would read it, and why each memory that was weighed is in or out."""
-
-    text: str
-    tokens: int
-    budget: int
-    verdicts: Sequence[Verdict]
-    #: Give it to `changes` to learn what has happened since.
-    cursor: int
-
-
-class Said(NamedTuple):
-    """A masked turn. `is_source` marks the one that was asked about."""
-
-    id: str
-    session: str
-    role: str
-    at: float
-    text: str
-    is_source: bool
 
 
 class Recall:
@@ -136,96 +107,44 @@ class Recall:
         found = search_commits(store, query, limit=limit, since=since or 0.0, until=until or 0.0)
         return [Hit(c.id, "commit", c.text, c.at, c.score, c.parts) for c in found]
 
-    def package(
-        self, task: str | None = None, *, session: str | None = None, budget: int | None = None
-    ) -> Recalled:
-        """Return the start package, the package for a task, or a session's rescue package."""
-        from tideover.lifecycle import packages
+    def context(
+        self,
+        task: str | None = None,
+        *,
+        session: str | None = None,
+        cursor: int | None = None,
+        budget: int | None = None,
+    ) -> Context:
+        """Return the start package, or a task's, a session's rescue, or the news since a cursor."""
+        from tideover.api import packages
 
-        workspace = self._workspace
-        if task and session:
+        if sum((bool(task), bool(session), cursor is not None)) > 1:
             raise InvalidInputError(
-                "A package is for a task or for a session, not both.", remedy="Leave one out."
+                "A package is for a task, a session or a cursor.", remedy="Give only one of them."
             )
+        if cursor is not None:
+            return packages.of_changes(self._workspace, cursor, budget)
         if session:
-            from tideover.api.sessions import Sessions
-
-            package = self._new(budget, workspace.settings.rescue_budget)
-            packages.fill_rescue(
-                package, workspace.view(Sessions(workspace).get(session).id), workspace.repository
-            )
-        else:
-            package = self._new(budget, workspace.settings.start_budget)
-            view = workspace.view(workspace.actor)
-            if task:
-                packages.fill_for_task(package, view, task)
-            else:
-                packages.fill_start(package, view, workspace.repository)
-        return self._recalled(package)
-
-    def for_prompt(self, prompt: str, *, budget: int | None = None) -> Recalled:
-        """Return what this prompt would bring back in a context that holds nothing yet."""
-        from tideover.recall.prompt import add_relevant
-
-        package = self._new(budget, self._workspace.settings.prompt_budget)
-        add_relevant(package, self._workspace.view(), prompt, said_since=0.0)
-        return self._recalled(package)
-
-    def changes(self, cursor: int, *, budget: int | None = None) -> Recalled:
-        """Return what was settled or retired since a package's `cursor`, the oldest first.
-
-        If the budget runs out, the cursor that comes back leads to the rest.
-        """
-        checks.within(cursor, 0, 2**62, "cursor")
-        package = self._new(budget, self._workspace.settings.start_budget)
-        view = self._workspace.view(self._workspace.actor)
-        sql = (
-            "SELECT max(seq), entity_id FROM changes WHERE seq > ? AND +entity = 'memory'"
-            " AND action != 'confirm' GROUP BY entity_id ORDER BY 1 LIMIT ?"
-        )
-        rows = view.store.rows(sql, (cursor, _MOST_HITS)) if view.store else []
-        for seq, memory_id in rows:
-            memory = memories.get(view.store, memory_id) if view.store else None
-            if memory and (view.shows(memory) or memory.status != "active"):
-                heading = "New or changed" if memory.status == "active" else "No longer holds"
-                if not package.add_memory(heading, memory, "changed") and package.ids:
-                    break
-            cursor = seq
-        return self._recalled(package)._replace(cursor=cursor)
+            return packages.for_rescue(self._workspace, session, budget)
+        if task:
+            return packages.for_task(self._workspace, task, budget)
+        return packages.for_start(self._workspace, budget)
 
     def expand(self, id: str, *, turns: int = 2) -> list[Said]:
         """Return the dialogue around a memory or a hit in the history, `turns` to either side."""
         from tideover.api import sources
-        from tideover.store import journal
 
         checks.within(turns, 0, 100, "number of turns")
-        if not (place := sources.find(self._workspace, id)):
-            return []
-        store, session, n = place
-        return [
-            Said(f"{TURN_PREFIX}{m}", session, turn.role, turn.at, turn.text, m == n)
-            for m, turn in journal.around(store, n, turns).items()
-        ]
+        return sources.dialogue(self._workspace, id, turns)
 
-    def why(self, id: str) -> Sequence[str]:
-        """Return the features for which a memory was kept, while its turn is in the journal."""
+    def why(self, id: str) -> Grounds:
+        """Return a memory's turn and what it was kept for, while the turn is in the journal."""
         from tideover.api import sources
 
-        return sources.features(self._workspace, id)
+        return sources.grounds(self._workspace, id)
 
-    def why_text(self, text: str, *, by_agent: bool = False) -> list[dict[str, Any]]:
+    def why_text(self, text: str, *, agent: bool = False) -> list[Judgement]:
         """Say of each sentence of a text whether it would be kept, and why."""
-        from tideover.extract.explain import explain
+        from tideover.api import sources
 
-        verdicts = explain(self._workspace.mask(text), "assistant" if by_agent else "user")
-        return [{**each._asdict(), "features": dict(each.features)} for each in verdicts]
-
-    def _new(self, budget: int | None, default: int) -> Package:
-        checks.within(budget, 0, _LARGEST_BUDGET, "budget")
-        return Package(default if budget is None else budget)
-
-    def _recalled(self, package: Package) -> Recalled:
-        store, text = self._workspace.reading(), package.render()
-        cursor = (store and store.value("SELECT max(seq) FROM changes")) or 0
-        verdicts = [Verdict(*verdict) for verdict in package.verdicts.values()]
-        return Recalled(text, package.tokens if text else 0, package.budget, verdicts, cursor)
+        return sources.judgements(self._workspace, text, agent=agent)

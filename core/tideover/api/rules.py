@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from tideover.api import checks
 from tideover.api.workspace import Workspace
 from tideover.base import files
 from tideover.base.errors import InvalidInputError
@@ -41,7 +42,7 @@ class Rules:
         paths: Sequence[_Path] = (),
         *,
         user: bool = False,
-        on_progress: Callable[[int, int], None] = lambda done, total: None,
+        on_progress: Callable[[int, int], None] | None = None,
     ) -> Imported:
         """Import files and folders, all or nothing. With none, find the repository's rules files.
 
@@ -51,6 +52,7 @@ class Rules:
 
         workspace = self._workspace
         repository, topics = workspace.repository, workspace.settings.topics
+        on_progress = on_progress or (lambda done, total: None)
         mask = lru_cache(4096)(workspace.mask)
         found = self._files([paths] if isinstance(paths, str | os.PathLike) else paths)
         documents, entries = [], []
@@ -93,7 +95,7 @@ class Rules:
         return exporting.rules_file(self._lasting(user), format)
 
     def export_to(
-        self, path: _Path, format: str = "jsonl", *, user: bool = False, overwrite: bool = False
+        self, path: _Path, format: str = "jsonl", *, user: bool = False, force: bool = False
     ) -> list[str]:
         """Write an export, and return the files written. For "adr", `path` is a folder."""
         from tideover.sharing.rules import exporting
@@ -106,7 +108,7 @@ class Rules:
             texts = {path: self.export(format, user=user)}
         for each, text in texts.items():
             self._refuse_link_out(each)
-            if not overwrite and files.read_if_present(each) not in (None, text.encode()):
+            if not force and files.read_if_present(each) not in (None, text.encode()):
                 raise InvalidInputError(
                     f"{each} exists. Nothing was written.",
                     remedy="Replace it with --force, or add to it with `tideover agents sync`.",
@@ -162,7 +164,6 @@ class Rules:
 
 def _format_named(name: str) -> str:
     """A format also goes by its file's name, such as AGENTS.md."""
-    from tideover.api import checks
     from tideover.sharing.rules.exporting import FORMATS
 
     name = name.lower().lstrip(".").removesuffix(".md").removesuffix("-instructions")

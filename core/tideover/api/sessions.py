@@ -15,7 +15,7 @@ from tideover.store.feed import Page
 from tideover.tasks import caller, presence, reports
 from tideover.tasks.reports import Clash, Injection, Reporter, Session
 
-_MOST_ROWS = 10_000
+_LARGEST_PAGE = 10_000
 _MEMO_CHARACTERS = 500
 _ACTORS = (USER, "agent", "upkeep", "vault", "server")
 
@@ -40,7 +40,7 @@ class Sessions:
 
     def list(self, *, limit: int = 50, offset: int = 0) -> Sequence[Session]:
         """Return the live sessions, then the past ones, newest first."""
-        checks.within(limit, 0, _MOST_ROWS, "limit")
+        checks.within(limit, 0, _LARGEST_PAGE, "limit")
         checks.within(offset, 0, 2**31, "offset")
         reporter, store = self._reporter(), self._workspace.reading()
         sql = "SELECT id FROM sessions ORDER BY active_at DESC LIMIT ?"
@@ -50,6 +50,7 @@ class Sessions:
         return [reporter.session(session) for session in [*ids][offset : offset + limit]]
 
     def get(self, id: str) -> Session:
+        """Return a session, live or past, by the harness's own id."""
         return self._reporter().session(self._resolve(id))
 
     def clashes(self) -> Sequence[Clash]:
@@ -90,7 +91,7 @@ class Sessions:
         `session` may also be "user", "upkeep", "vault" or "server".
         """
         checks.one_of(kind, feed.KINDS, "kind of activity")
-        checks.within(limit, 1, _MOST_ROWS, "limit")
+        checks.within(limit, 1, _LARGEST_PAGE, "limit")
         actor = self._resolve(session) if session and session not in _ACTORS else session
         if not (store := self._workspace.reading()):
             return Page([], "")
@@ -129,8 +130,8 @@ class Sessions:
 
     def _own(self) -> str:
         workspace = self._workspace
-        if workspace.actor not in _ACTORS:
-            return workspace.actor
+        if workspace.author not in _ACTORS:
+            return workspace.author
         store = workspace.reading()
         return (
             caller.session(workspace.repository, guess=workspace.as_agent)

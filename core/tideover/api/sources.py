@@ -1,15 +1,82 @@
-"""Tracing a memory back to the turn that it came from."""
+"""Tracing a memory back to the turn that it came from, and to why it was kept."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from tideover.api.recall import TURN_PREFIX
 from tideover.api.workspace import Workspace
 from tideover.base.errors import NotFoundError
+from tideover.base.memory import Memory
 from tideover.store import journal
 from tideover.store.connection import Store
 
-_CONTEXT_TURNS = 60
+
+class Said(NamedTuple):
+    """A masked turn. `is_source` marks the one that was asked about."""
+
+    id: str
+    session: str
+    role: str
+    at: float
+    text: str
+    is_source: bool
 
 
-def find(workspace: Workspace, id: str) -> tuple[Store, str, int] | None:
+class Grounds(NamedTuple):
+    memory: Memory
+    turn: Said | None
+    features: Sequence[str]
+
+
+class Judgement(NamedTuple):
+    text: str
+    kept: bool
+    why: str
+    #: What moved the score most, in log-odds.
+    features: Mapping[str, float]
+    score: float
+    threshold: float
+
+
+def dialogue(workspace: Workspace, id: str, turns: int) -> list[Said]:
+    if not (place := _find(workspace, id)):
+        return []
+    store, session, n = place
+    return [
+        Said(f"{TURN_PREFIX}{m}", session, turn.role, turn.at, turn.text, m == n)
+        for m, turn in journal.around(store, n, turns).items()
+    ]
+
+
+def grounds(workspace: Workspace, id: str) -> Grounds:
+    """Read the memory's turn again, in its setting, to learn what weighed for it."""
+    from rapidfuzz import fuzz
+
+    from tideover.capture.pipeline import CONTEXT_TURNS
+    from tideover.extract.extractor import extract
+
+    memory = workspace.locate(id)[1]
+    if not (place := _find(workspace, id)):
+        return Grounds(memory, None, ())
+    store, _, n = place
+    setting = journal.around(store, n, CONTEXT_TURNS)
+    findings = extract(list(setting.values()), topics=workspace.settings.topics).findings
+    there = [finding for finding in findings if list(setting)[finding.turn] == n]
+    best = max(there, key=lambda finding: fuzz.ratio(finding.text, memory.text), default=None)
+    turn = next(iter(dialogue(workspace, id, 0)), None)
+    return Grounds(memory, turn, best.features if best else ())
+
+
+def judgements(workspace: Workspace, text: str, *, agent: bool) -> list[Judgement]:
+    from tideover.extract.explain import explain
+
+    return [
+        Judgement(v.text, v.kept, v.why, dict(v.features), v.score, v.threshold)
+        for v in explain(workspace.mask(text), "assistant" if agent else "user")
+    ]
+
+
+def _find(workspace: Workspace, id: str) -> tuple[Store, str, int] | None:
     """Return the store, session and turn behind an id. None for a memory that has no turn."""
     store = workspace.reading()
     if id.startswith(TURN_PREFIX):
@@ -28,19 +95,3 @@ def find(workspace: Workspace, id: str) -> tuple[Store, str, int] | None:
             if journal.select(store, "session = ? AND n = ?", (session, n)):
                 return store, session, n
     return None
-
-
-def features(workspace: Workspace, id: str) -> tuple[str, ...]:
-    """Read the memory's turn again, in its setting, and return what weighed for it."""
-    from rapidfuzz import fuzz
-
-    from tideover.extract.extractor import extract
-
-    text = workspace.locate(id)[1].text
-    if not (place := find(workspace, id)):
-        return ()
-    store, _, n = place
-    dialogue = journal.around(store, n, _CONTEXT_TURNS)
-    findings = extract(list(dialogue.values()), topics=workspace.settings.topics).findings
-    there = [finding for finding in findings if list(dialogue)[finding.turn] == n]
-    return max(there, key=lambda finding: fuzz.ratio(finding.text, text)).features if there else ()

@@ -3,20 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tideover.api import checks, task_fields, team_line
-from tideover.api.memories import Revision, revision_of
-from tideover.api.workspace import USER, Workspace
+from tideover.api import checks, revisions, task_fields, team_line
+from tideover.api.revisions import Revision
+from tideover.api.workspace import Workspace
 from tideover.base.digests import digest
-from tideover.base.errors import ConflictError, InvalidInputError
+from tideover.base.errors import InvalidInputError
 from tideover.sharing.team import link as team_link
 from tideover.store import changes, memory_writes, task_forgetting
 from tideover.store.connection import Store
-from tideover.tasks import caller, claims, graph, presence, reading, writing
+from tideover.tasks import claims, graph, presence, reading, writing
 from tideover.tasks.graph import Node
 from tideover.tasks.leases import DEFAULT_SECONDS, LONGEST_SECONDS, Leases
 from tideover.tasks.reading import OPEN_STATES, STATES, Task
-
-_MOST_ROWS = 10_000_000
 
 
 class Tasks:
@@ -64,6 +62,7 @@ class Tasks:
             return self.get(task_id)
 
     def get(self, id: str) -> Task:
+        """Return a task, open or closed."""
         store = self._workspace.reading()
         task_id = reading.resolve(store, id)
         assert store
@@ -75,11 +74,10 @@ class Tasks:
     ) -> Sequence[Task]:
         """Return the tasks in a state; "open" is claimed, ready and blocked, and None is all."""
         checks.one_of(state, ("open", *STATES), "task state")
-        checks.within(limit, 0, _MOST_ROWS, "limit")
-        checks.within(offset, 0, _MOST_ROWS, "offset")
+        limit = checks.page(limit, offset)
         if not (store := self._workspace.reading()):
             return []
-        leases, limit = self._leases(store), _MOST_ROWS if limit is None else limit
+        leases = self._leases(store)
         if state and state != "open":
             return reading.in_state(leases, state, limit, offset)
         found: list[Task] = []
@@ -94,16 +92,16 @@ class Tasks:
 
     def tree(self, id: str | None = None, *, limit: int = 500) -> Sequence[Node]:
         """Return a task, or all open ones, each followed by the tasks that it comes after."""
-        checks.within(limit, 0, _MOST_ROWS, "limit")
+        checks.within(limit, 0, checks.MOST_ROWS, "limit")
         root = "" if id is None else self.get(id).id
         store = self._workspace.reading()
         return graph.tree(self._leases(store), root, limit) if store else []
 
     def history(self, id: str) -> Sequence[Revision]:
-        """Return every change of a task, oldest first. `memories.undo` takes their operations."""
+        """Return every change of a task, oldest first. `undo` takes their operations."""
         task_id, store = self.get(id).id, self._workspace.reading()
         assert store
-        return [revision_of(change) for change in changes.of_entity(store, task_id)]
+        return revisions.of(store, task_id)
 
     def edit(
         self,
@@ -113,30 +111,30 @@ class Tasks:
         priority: int | None = None,
         after: Sequence[str] = (),
         not_after: Sequence[str] = (),
-        link: Sequence[str] = (),
-        unlink: Sequence[str] = (),
+        memories: Sequence[str] = (),
+        not_memories: Sequence[str] = (),
         if_hash: str | None = None,
     ) -> Task:
-        """Change what is given. A dependency that would close a cycle is refused."""
+        """Change what is given. `after` and `memories` add links, and the `not_` ones remove them.
+
+        A dependency that would close a cycle is refused.
+        """
         task = self.get(id)
-        fields = task_fields.dropped(task, not_after, unlink)
-        fields |= task_fields.given(self._workspace, priority, after, link)
+        fields = task_fields.dropped(task, not_after, not_memories)
+        fields |= task_fields.given(self._workspace, priority, after, memories)
         if title is not None:
             fields["text"] = self._workspace.clean(title, "title", required=True)
         if not fields:
             raise InvalidInputError("No change was given.", remedy="Give a title or another field.")
         with self._workspace.writing() as store:
-            if if_hash not in (None, self.get(task.id).hash):
-                raise ConflictError(
-                    f"{task.id[:8]} has changed since it was read. Nothing was changed.",
-                    remedy=f"Read it again with `tideover task show {task.id[:8]}`.",
-                )
+            checks.unchanged(task.id, self.get(task.id).hash, if_hash, "task show")
             graph.refuse_cycles(store, task.id, fields)
             return self._change(task.id, "edit", fields)
 
     def note(self, id: str, text: str) -> Task:
+        """Leave a note on a task."""
         text = self._workspace.clean(text, "note", required=True)
-        return self._change(id, "note", writing.note(text, self._caller()))
+        return self._change(id, "note", writing.note(text, self._workspace.author))
 
     def claim(self, id: str | None = None, *, lease: int = DEFAULT_SECONDS) -> Task | None:
         """Claim a task, or else the first that is ready; None if there is none.
@@ -145,7 +143,7 @@ class Tasks:
         starts that time anew, and the claim lapses as soon as the session is over.
         """
         checks.within(lease, 1, LONGEST_SECONDS, "lease in seconds")
-        by = self._caller()
+        by = self._workspace.author
         seen = presence.get(self._workspace.repository, by)
         session = by if seen and not seen.is_over() else ""
         if team_link.exists(self._workspace.repository):
@@ -157,7 +155,7 @@ class Tasks:
     def renew(self, id: str, *, lease: int = DEFAULT_SECONDS) -> Task:
         """Make the caller's claim hold for `lease` seconds from now."""
         checks.within(lease, 1, LONGEST_SECONDS, "lease in seconds")
-        task_id, by = self.get(id).id, self._caller()
+        task_id, by = self.get(id).id, self._workspace.author
         if team_link.exists(self._workspace.repository):
             team_line.renew(self._workspace, task_id, by, lease)
             return self.get(task_id)
@@ -167,7 +165,7 @@ class Tasks:
 
     def release(self, id: str, *, note: str = "", force: bool = False) -> Task:
         """Give a task back to the queue. Someone else's claim gives way only to `force`."""
-        task_id, by = self.get(id).id, self._caller()
+        task_id, by = self.get(id).id, self._workspace.author
         fields = {"claim": None, **self._noting(note)}
         with self._workspace.writing():
             if not force:
@@ -185,6 +183,7 @@ class Tasks:
         return self._sent(self._change(id, "archive", fields))
 
     def reopen(self, id: str) -> Task:
+        """Put a closed task back in the queue."""
         task_id = self.get(id).id
         with self._workspace.writing() as store:
             if self.get(task_id).state not in OPEN_STATES:
@@ -228,14 +227,7 @@ class Tasks:
 
     def _noting(self, note: str) -> dict[str, Any]:
         note = self._workspace.clean(note, "note")
-        return writing.note(note, self._caller()) if note else {}
+        return writing.note(note, self._workspace.author) if note else {}
 
     def _leases(self, store: Store) -> Leases:
         return Leases(store, self._workspace.repository)
-
-    def _caller(self) -> str:
-        """An agent that runs the command line is "user" to the workspace."""
-        workspace = self._workspace
-        if workspace.actor != USER:
-            return workspace.actor
-        return caller.session(workspace.repository, guess=False) or USER

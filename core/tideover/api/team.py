@@ -115,7 +115,7 @@ class Team:
         return done
 
     def status(self) -> TeamStatus | None:
-        """None unless this repository is linked. It does not use the network."""
+        """Return how the sync stands, without using the network. None unless it is linked."""
         workspace = self._workspace
         if not (linked := links.load(workspace.repository)):
             return None

@@ -9,7 +9,6 @@ from tideover.api import checks
 from tideover.api.workspace import Workspace
 from tideover.base.errors import ConflictError, InvalidInputError, SetupError
 from tideover.base.memory import STATUSES, Memory
-from tideover.capture.settling import outcomes, strengthening
 from tideover.sharing import approval
 from tideover.store.connection import Store
 from tideover.upkeep import branches, review, run, trimming
@@ -18,7 +17,6 @@ from tideover.upkeep.review import CONCERNS, Item
 from tideover.upkeep.round import tree_of
 from tideover.upkeep.run import Report
 
-_MOST_ITEMS = 10_000_000
 _LONGEST_SECONDS = 24 * 3600
 
 
@@ -29,7 +27,7 @@ class Health(NamedTuple):
     journal_turns: int
     store_bytes: int
     #: When upkeep last ran here; 0 if it never has.
-    last_run: float
+    upkeep_at: float
 
 
 class Upkeep:
@@ -37,7 +35,7 @@ class Upkeep:
         self._workspace = workspace
 
     def run(self, *, dry_run: bool = False, seconds: int = 60) -> Report:
-        """Do a round of upkeep now. Each action is one operation of `memories.undo`."""
+        """Do a round of upkeep now. Each action is one operation of `undo`."""
         checks.within(seconds, 1, _LONGEST_SECONDS, "number of seconds")
         workspace, repository = self._workspace, self._workspace.repository
         actions: list[Action] = []
@@ -56,12 +54,12 @@ class Upkeep:
     def review(self, concern: str | None = None, *, limit: int | None = None) -> Sequence[Item]:
         """Return what needs a person's judgement, the most pressing concern first."""
         checks.one_of(concern, CONCERNS, "concern")
-        checks.within(limit, 0, _MOST_ITEMS, "limit")
+        checks.within(limit, 0, checks.MOST_ROWS, "limit")
         found = (
             item
             for each in ([concern] if concern else CONCERNS)
             for store in self._workspace.stores()
-            for item in self._items(store, each, _MOST_ITEMS if limit is None else limit)
+            for item in self._items(store, each, checks.MOST_ROWS if limit is None else limit)
         )
         return list(islice(found, limit))
 
@@ -88,27 +86,8 @@ class Upkeep:
                 review.fix(store, item, fix)
             return workspace.locate(memory.id)[1]
 
-    def merge(self, id: str, *, into: str, if_hash: str | None = None) -> Memory:
-        """Let another memory stand for one that says the same, and return the one that stays."""
-        workspace = self._workspace
-        if workspace.as_agent:
-            raise InvalidInputError("Merging is for the user.", remedy="Ask the user to decide.")
-        with workspace.writing(workspace.locate(id)[0]) as store:
-            (_, copy), (folder, kept) = workspace.locate(id), workspace.locate(into)
-            if copy.id == kept.id or folder != store.folder:
-                raise InvalidInputError(
-                    "A memory merges only into another of the same store.",
-                    remedy="Archive one of them instead.",
-                )
-            if if_hash not in (None, copy.hash) or {copy.status, kept.status} != {"active"}:
-                raise ConflictError(
-                    "One of the two has changed or been retired since. Nothing was changed.",
-                    remedy="Look for duplicates again.",
-                )
-            outcomes.absorb(store, copy, strengthening.strengthen(store, kept, copy))
-            return workspace.locate(kept.id)[1]
-
     def health(self) -> Health:
+        """Count the memories by status, and those that wait in review by concern."""
         statuses, waiting = Counter(dict.fromkeys(STATUSES, 0)), Counter(dict.fromkeys(CONCERNS, 0))
         for store in self._workspace.stores():
             statuses.update(dict(store.rows("SELECT status, count(*) FROM memories GROUP BY 1")))
@@ -124,7 +103,7 @@ class Upkeep:
             (own.meta(run.LAST_RUN) if own else 0) or 0,
         )
 
-    def _items(self, store: Store, concern: str, limit: int = _MOST_ITEMS) -> list[Item]:
+    def _items(self, store: Store, concern: str, limit: int = checks.MOST_ROWS) -> list[Item]:
         repository = self._workspace.repository
         if concern == "approval":
             waiting = self._unapproved(store, limit) if store.folder == repository.folder else []

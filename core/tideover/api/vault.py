@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from tideover.api.workspace import Workspace
 from tideover.base.errors import InvalidInputError
-from tideover.base.memory import Memory
 from tideover.base.problems import Problem
 from tideover.sharing import approval
 from tideover.sharing.vault import ledger, place, sync
@@ -35,7 +34,7 @@ class Vault:
 
     @property
     def folder(self) -> str | None:
-        """None unless a vault is set up."""
+        """Where the notes are. None unless a vault is set up."""
         chosen = place.load(self._workspace.repository)
         return chosen.folder if chosen else None
 
@@ -69,12 +68,6 @@ class Vault:
             waiting=0 if chosen.share_all else len(approval.waiting(store)),
             missing=ledger.elsewhere(store, chosen) if done.present else 0,
         )
-
-    def approve(self, id: str) -> Memory:
-        """Let a captured memory go to the vault, and to a team server if one is linked."""
-        folder, memory = self._workspace.locate(id)
-        with self._workspace.writing(folder) as store:
-            return approval.approve(store, memory)
 
     def off(self) -> None:
         """Stop syncing. The notes and the memories both stay."""

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 USER = "user"
 MAX_TEXT_CHARACTERS = 4000
 _SHORTEST_PREFIX = 3
+_BY_REQUEST = "x"
 
 
 class Workspace:
@@ -33,14 +34,15 @@ class Workspace:
         self,
         repository: Repository,
         *,
-        actor: str = USER,
+        actor: str = "",
         as_agent: bool = False,
         personal: bool = True,
     ) -> None:
         """`personal` adds the user's own store of rules for all repositories."""
         self.repository = repository
-        #: Who the change log names: "user", or an agent's session.
-        self.actor = actor
+        #: Who is asking: "user", an agent's session or a team's member.
+        self.actor = actor or USER
+        self._is_named = bool(actor)
         #: An agent's word does not outrank the person's.
         self.as_agent = as_agent
         self.folders = [repository.folder, *([connection.user_folder()] if personal else [])]
@@ -50,12 +52,26 @@ class Workspace:
         self._batch: tuple[ExitStack, str] | None = None
 
     @classmethod
-    def at(cls, path: str | os.PathLike[str]) -> Workspace:
+    def at(cls, path: str | os.PathLike[str], *, actor: str = "") -> Workspace:
         if not os.path.exists(path):
             raise InvalidInputError(
                 f"There is no folder {os.fspath(path)}.", remedy="Give a path in your repository."
             )
-        return cls(find(path))
+        return cls(find(path), actor=actor)
+
+    @cached_property
+    def author(self) -> str:
+        """Who the change log names. An agent that runs a command does not say who it is."""
+        if self._is_named:
+            return self.actor
+        from tideover.tasks import caller
+
+        return caller.session(self.repository, guess=False) or USER
+
+    @property
+    def operation_prefix(self) -> str:
+        """Tells a session's commands from its captures, which a bare `undo` must leave alone."""
+        return "" if self.author == USER else _BY_REQUEST
 
     @cached_property
     def settings(self) -> settings.Settings:
@@ -111,8 +127,8 @@ class Workspace:
         try:
             if self._batch:
                 held_open, name = self._batch
-                held_open.enter_context(store.writing(self.actor, operation or name))
-            with store.writing(self.actor, operation):
+                held_open.enter_context(store.writing(self.author, operation or name))
+            with store.writing(self.author, operation or self._new_operation()):
                 yield store
         except apsw.Error as error:
             raise connection.explain(error, store.folder) from None
@@ -122,11 +138,14 @@ class Workspace:
         """Keep each store's transaction open from its first write to the end of the block."""
         outer = self._batch
         with ExitStack() as held_open:
-            self._batch = outer or (held_open, os.urandom(6).hex())
+            self._batch = outer or (held_open, self._new_operation())
             try:
                 yield self._batch[1]
             finally:
                 self._batch = outer
+
+    def _new_operation(self) -> str:
+        return (self.operation_prefix + os.urandom(6).hex())[:12]
 
     def view(self, session: str = "") -> View:
         user_store = self.reading(self.folders[1]) if len(self.folders) > 1 else None

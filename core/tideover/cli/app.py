@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, NoReturn
 
 import typer
@@ -49,6 +48,7 @@ COMMANDS = {
     "Share": {
         **dict.fromkeys(("import", "export", "agents"), "rules"),
         "vault": "vault",
+        "approve": "changing",
         **dict.fromkeys(("login", "logout", "link", "unlink", "invite"), "team"),
         "sync": "sync",
     },
@@ -84,8 +84,6 @@ def build(only: str = "") -> typer.Typer:
     completing = "_TIDEOVER_COMPLETE" in os.environ
     wanted = [row for row in table if row[1] == only and not completing]
     for panel, name, module_name in wanted or table:
-        if not find_spec(f"tideover.cli.{module_name}"):
-            continue
         module = import_module(f"tideover.cli.{module_name}")
         command = getattr(module, f"{name}_", None) or getattr(module, name)
         if isinstance(command, typer.Typer):

@@ -7,7 +7,8 @@ import typer
 
 import tideover
 from tideover.base.memory import Memory
-from tideover.cli.output import AsJson, print_json, print_table, printable, short
+from tideover.cli.options import AsJson
+from tideover.cli.output import print_json, print_table, printable, short
 
 _DONE = {
     "merged": "was merged, so this is now the repository's",

@@ -9,7 +9,8 @@ import typer
 import tideover
 from tideover.api.capture import Captured, projects_with_past_sessions
 from tideover.base.text_files import decode
-from tideover.cli.output import AsJson, print_json, progress
+from tideover.cli.options import AsJson
+from tideover.cli.output import print_json, progress
 
 
 def ingest(

@@ -5,17 +5,14 @@ from typing import Annotated, Literal
 import typer
 
 import tideover
-from tideover.cli.output import AsJson, MemoryId, print_json, print_memory, printable, short
-from tideover.cli.reading import Kind, Topic
+from tideover.cli.options import PRIORITIES, AsJson, IfHash, Kind, MemoryId, Topic
+from tideover.cli.output import print_json, print_memory, printable, short
 
 Tags = Annotated[list[str] | None, typer.Option("--tag", help="A tag. Repeat it for more.")]
 Files = Annotated[
     list[str] | None, typer.Option("--file", help="A path or glob that it covers. Repeatable.")
 ]
 Reason = Annotated[str | None, typer.Option(help="Why. It becomes part of the line.")]
-IfHash = Annotated[
-    str | None, typer.Option(help="Exit 2, changing nothing, unless `show` still gives this hash.")
-]
 
 
 def add(
@@ -108,9 +105,6 @@ def unpin(id: MemoryId, as_json: AsJson = False) -> None:
         print_memory(project.memories.edit(id, pinned=False), "Unpinned", as_json)
 
 
-_PRIORITIES = {"lowest": -2, "low": -1, "normal": 0, "high": 1, "highest": 2}
-
-
 def priority(
     id: MemoryId,
     level: Annotated[Literal["lowest", "low", "normal", "high", "highest"], typer.Argument()],
@@ -121,7 +115,7 @@ def priority(
     Example: tideover priority 3fa9 high
     """
     with tideover.open() as project:
-        memory = project.memories.edit(id, priority=_PRIORITIES[level])
+        memory = project.memories.edit(id, priority=PRIORITIES[level])
     print_memory(memory, f"Gave {level} priority to", as_json)
 
 
@@ -135,7 +129,7 @@ def feedback(
     Example: tideover feedback 3fa9 unhelpful
     """
     with tideover.open() as project:
-        print_memory(project.memories.rate(id, helpful=verdict == "helpful"), "Rated", as_json)
+        print_memory(project.memories.feedback(id, helpful=verdict == "helpful"), "Rated", as_json)
 
 
 def supersede(
@@ -179,6 +173,15 @@ def restore(id: MemoryId, as_json: AsJson = False) -> None:
         print_memory(project.memories.restore(id), "Restored", as_json)
 
 
+def approve(id: MemoryId, as_json: AsJson = False) -> None:
+    """Let a captured memory go to the vault and the server. `review` shows all that wait.
+
+    Example: tideover approve 3fa9
+    """
+    with tideover.open() as project:
+        print_memory(project.memories.approve(id), "Approved", as_json)
+
+
 def undo(
     operation: Annotated[
         str | None, typer.Argument(help="From `history` or `activity`. Default: your latest.")
@@ -190,7 +193,7 @@ def undo(
     Example: tideover undo
     """
     with tideover.open() as project:
-        undone = project.memories.undo(operation)
+        undone = project.undo(operation)
     if as_json:
         print_json(undone)
     for revision in [] if as_json else undone:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from tideover.cli.options import AsJson
 from tideover.doctor import examining
 
 
@@ -12,7 +13,7 @@ def doctor(
     report: Annotated[
         bool, typer.Option("--report", help="For a bug report: adds versions, hides your paths.")
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Check each link from your coding agents to the store, and say how to mend it.
 

@@ -5,14 +5,10 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-
+from tideover.api.results import plain
 from tideover.base.memory import Memory
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-MemoryId = Annotated[str, typer.Argument(metavar="ID", help="A memory's id, or its beginning.")]
 
 _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(0x7F, 0xA0)], "\ufffd")
 
@@ -31,7 +27,7 @@ def minute(at: float) -> str:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(_plain(value), ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
+    print(json.dumps(plain(value), ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]], *, empty: str = "") -> None:
@@ -76,13 +72,3 @@ def progress(description: str) -> Iterator[Callable[[int, int], None]]:
     with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(escape(description), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
-
-
-def _plain(value: Any) -> Any:
-    if hasattr(value, "as_dict"):
-        return _plain(value.as_dict())
-    if hasattr(value, "_asdict"):
-        return _plain(value._asdict())
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value

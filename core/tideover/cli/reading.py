@@ -7,11 +7,9 @@ import typer
 
 import tideover
 from tideover.base.errors import NotFoundError
-from tideover.base.memory import KINDS, SCOPES, STATUSES, Memory
-from tideover.cli.output import AsJson, MemoryId, minute, print_json, print_table, short
-
-Kind = Annotated[str | None, typer.Option(help=f"One of: {', '.join(KINDS)}.")]
-Topic = Annotated[str | None, typer.Option(help="A topic, such as testing or architecture.")]
+from tideover.base.memory import SCOPES, STATUSES, Memory
+from tideover.cli.options import AsJson, Kind, Limit, MemoryId, Topic
+from tideover.cli.output import minute, print_json, print_table, short
 
 _TIMES = ("said_at", "confirmed_at", "updated_at", "used_at")
 
@@ -23,7 +21,7 @@ def list_(
     scope: Annotated[str | None, typer.Option(help=f"One of: {', '.join(SCOPES)}.")] = None,
     status: Annotated[str, typer.Option(help=f"One of: {', '.join(STATUSES)}, all.")] = "active",
     stale: Annotated[bool, typer.Option("--stale", help="Unconfirmed for 180 days.")] = False,
-    limit: Annotated[int | None, typer.Option(min=0, help="At most this many.")] = None,
+    limit: Limit = None,
     as_json: AsJson = False,
 ) -> None:
     """List memories, the newest first.

@@ -3,14 +3,18 @@
 import sys
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import tideover
-from tideover.api.recall import Hit, Said
-from tideover.cli.output import AsJson, minute, print_json, print_table, printable, short
-from tideover.cli.reading import Kind, Topic
+from tideover.api.recall import Hit
+from tideover.api.results import plain
+from tideover.cli.options import AsJson, Kind, Topic
+from tideover.cli.output import minute, print_json, print_table, printable, short
+
+if TYPE_CHECKING:
+    from tideover.api.sources import Judgement, Said
 
 Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="A day, itself included.")]
 _HIT_CHARACTERS = 400
@@ -60,7 +64,7 @@ def search(
                 include_stale=include_stale,
             )
     if as_json:
-        return print_json([h.as_dict() | ({"parts": h.parts} if explain else {}) for h in hits])
+        return print_json([_flat(hit, explain) for hit in hits])
     rows = (_row(hit, explain) for hit in hits)
     return print_table(("id", "kind", "date", "text"), rows, empty="Nothing found.")
 
@@ -78,7 +82,7 @@ def context(
     Example: tideover context "add rate limiting" --budget 400
     """
     with tideover.open() as project:
-        package = project.recall.package(task, session=session, budget=budget)
+        package = project.recall.context(task, session=session, budget=budget)
     if as_json:
         print_json(package)
     elif package.text:
@@ -115,15 +119,24 @@ def why(
         raise typer.BadParameter("Give either an ID or --text.")
     with tideover.open() as project:
         if id is None:
-            verdicts = project.recall.why_text(text or "", by_agent=agent)
+            verdicts = project.recall.why_text(text or "", agent=agent)
             return print_json(verdicts) if as_json else _print_verdicts(verdicts)
-        memory = project.memories.get(id)
-        turn, features = project.recall.expand(id, turns=0), project.recall.why(id)
+        grounds = project.recall.why(id)
     if as_json:
-        return print_json({"memory": memory, "turn": next(iter(turn), None), "features": features})
+        return print_json(grounds)
+    memory, turn, features = grounds
     print(f"{memory.kind}, confidence {memory.confidence:.2f}: {printable(memory.text)}")
     print(f"Features: {printable(', '.join(features))}\n" if features else "")
-    return _print_dialogue(turn)
+    return _print_dialogue([turn] if turn else [])
+
+
+def _flat(hit: Hit, explain: bool) -> dict[str, Any]:
+    """A memory's fields stand beside the hit's, so that it has the shape that `list` gives."""
+    fields: dict[str, Any] = plain(hit)
+    if not explain:
+        del fields["parts"]
+    memory = fields.pop("memory") or {}
+    return {**fields, **memory}
 
 
 def _row(hit: Hit, explain: bool) -> tuple[str, ...]:
@@ -136,7 +149,7 @@ def _row(hit: Hit, explain: bool) -> tuple[str, ...]:
     return hit.id if hit.kind == "turn" else short(hit.id), hit.kind, minute(hit.at)[:10], text
 
 
-def _print_dialogue(dialogue: Sequence[Said]) -> None:
+def _print_dialogue(dialogue: Sequence["Said"]) -> None:
     if not dialogue:
         print("The journal has no turn for it: it was added directly, or the turn has been pruned.")
     for said in dialogue:
@@ -144,11 +157,11 @@ def _print_dialogue(dialogue: Sequence[Said]) -> None:
         print(f"{said.role}, {minute(said.at)}{mark}:\n{printable(said.text)}\n")
 
 
-def _print_verdicts(verdicts: Sequence[dict[str, Any]]) -> None:
+def _print_verdicts(verdicts: Sequence["Judgement"]) -> None:
     if not verdicts:
         print("There is no prose in that: code, logs and quotations are never kept.")
     for verdict in verdicts:
-        weights = ", ".join(f"{name} {weight:+.2f}" for name, weight in verdict["features"].items())
-        print(f"{'Kept' if verdict['kept'] else 'Not kept'}: {printable(verdict['text'])}")
-        print(f"  {verdict['why']}; score {verdict['score']}, threshold {verdict['threshold']}")
+        weights = ", ".join(f"{name} {weight:+.2f}" for name, weight in verdict.features.items())
+        print(f"{'Kept' if verdict.kept else 'Not kept'}: {printable(verdict.text)}")
+        print(f"  {verdict.why}; score {verdict.score}, threshold {verdict.threshold}")
         print(f"  {printable(weights)}")

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 import tideover
-from tideover.cli.output import AsJson, print_json, print_table, printable, progress
+from tideover.cli.options import AsJson
+from tideover.cli.output import print_json, print_table, printable, progress
 
 _Own = Annotated[bool, typer.Option("--user", help="Your own rules for all repositories.")]
 _FORMATS = "jsonl, markdown, agents, claude, gemini, copilot, cursor, cursorrules or adr."
@@ -60,7 +61,7 @@ def export(
         if output in (None, "-"):
             sys.stdout.buffer.write(project.rules.export(format, user=user).encode())
         else:
-            for path in project.rules.export_to(str(output), format, user=user, overwrite=force):
+            for path in project.rules.export_to(str(output), format, user=user, force=force):
                 print(f"Wrote {path}")
 
 

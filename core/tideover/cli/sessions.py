@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 
 import tideover
+from tideover.api.results import plain
 from tideover.api.sessions import Chapter, Sessions
-from tideover.cli.output import AsJson, minute, print_json, print_table, printable, short
+from tideover.cli.options import AsJson
+from tideover.cli.output import minute, print_json, print_table, printable, short
 from tideover.recall.history import LAST
 from tideover.store.feed import KINDS, Entry
 from tideover.tasks.reports import Clash, Session
@@ -33,7 +35,7 @@ def sessions(
         clashes = project.sessions.clashes()
     if as_json:
         return print_json(
-            [{**s._asdict(), "clashes": [c for c in clashes if s.id in c.sessions]} for s in found]
+            [{**plain(s), "clashes": [c for c in clashes if s.id in c.sessions]} for s in found]
         )
     print_table(
         ("id", "harness", "state", "last heard", "branch", "work"),
@@ -110,7 +112,7 @@ def memo(
 def _print_one(api: Sessions, session: Session, as_json: bool) -> None:
     captured, injections = api.captured(session.id), api.injections(session.id)
     if as_json:
-        return print_json({**session._asdict(), "captured": captured, "injections": injections})
+        return print_json({**plain(session), "captured": captured, "injections": injections})
     rows = [(name, getattr(session, name)) for name in ("id", "harness", "state", "root", "branch")]
     rows += [("started", minute(session.started_at)), ("last heard", minute(session.active_at))]
     rows += [*_details(session), *(("compacted", minute(at)) for at in session.compactions)]

@@ -1,7 +1,8 @@
 """`tideover status`, which a bare `tideover` runs."""
 
 import tideover
-from tideover.cli.output import AsJson, minute, print_json, print_table
+from tideover.cli.options import AsJson
+from tideover.cli.output import minute, print_json, print_table
 
 
 def status(as_json: AsJson = False) -> None:

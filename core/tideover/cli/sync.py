@@ -3,7 +3,8 @@
 import tideover
 from tideover.base.errors import SetupError
 from tideover.cli import team, vault
-from tideover.cli.output import AsJson, print_json
+from tideover.cli.options import AsJson
+from tideover.cli.output import print_json
 
 
 def sync(as_json: AsJson = False) -> None:

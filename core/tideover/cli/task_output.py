@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from tideover.api.project import Project
 from tideover.base.errors import NotFoundError
+from tideover.cli.options import PRIORITIES
 from tideover.cli.output import minute, print_json, print_table, printable, short
-from tideover.cli.task_values import PRIORITIES
 from tideover.tasks.graph import Node
 from tideover.tasks.reading import Task
 

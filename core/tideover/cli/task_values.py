@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-PRIORITIES = {"lowest": -2, "low": -1, "normal": 0, "high": 1, "highest": 2}
+from tideover.cli.options import PRIORITIES
+
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
 
 
@@ -35,8 +36,7 @@ Lease = Annotated[
     int, typer.Option(parser=_duration, metavar="TIME", help="Seconds, or such as 30m or 2h.")
 ]
 Note = Annotated[str, typer.Option(help="A note to leave on the task.", show_default=False)]
-Limit = Annotated[int | None, typer.Option(min=0, help="At most this many.")]
 After = Annotated[list[str] | None, _ids("--after", "A task that must be closed first.")]
 NotAfter = Annotated[list[str] | None, _ids("--not-after", "A task to wait for no longer.")]
-Link = Annotated[list[str] | None, _ids("--memory", "A memory that bears on it.")]
-Unlink = Annotated[list[str] | None, _ids("--not-memory", "A memory to unlink.")]
+Memories = Annotated[list[str] | None, _ids("--memory", "A memory that bears on it.")]
+NotMemories = Annotated[list[str] | None, _ids("--not-memory", "A memory to unlink.")]

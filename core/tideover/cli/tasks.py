@@ -10,18 +10,18 @@ import typer
 import tideover
 from tideover.api.project import Project
 from tideover.base.errors import ConflictError, TideoverError
-from tideover.cli.output import AsJson, print_json, short
+from tideover.cli.options import AsJson, IfHash, Limit
+from tideover.cli.output import print_json, short
 from tideover.cli.task_output import print_details, print_task, print_tasks, print_tree
 from tideover.cli.task_values import (
     After,
     Lease,
-    Limit,
-    Link,
+    Memories,
     NotAfter,
     Note,
+    NotMemories,
     Priority,
     TaskId,
-    Unlink,
 )
 from tideover.tasks.leases import DEFAULT_SECONDS
 from tideover.tasks.reading import STATES
@@ -39,7 +39,7 @@ def add(
     title: Annotated[str, typer.Argument(help="What is to be done, in a line.")],
     after: After = None,
     priority: Priority = None,
-    memories: Link = None,
+    memories: Memories = None,
     note: Note = "",
     as_json: AsJson = False,
 ) -> None:
@@ -193,23 +193,25 @@ def edit(
     priority: Priority = None,
     after: After = None,
     not_after: NotAfter = None,
-    link: Link = None,
-    unlink: Unlink = None,
+    memories: Memories = None,
+    not_memories: NotMemories = None,
+    if_hash: IfHash = None,
     as_json: AsJson = False,
 ) -> None:
     """Change a task's title, priority, dependencies or memories.
 
     Example: tideover task edit 3fa9 --after 77c1 --priority high
     """
-    with _project() as project:
+    with tideover.open() as project:
         edited = project.tasks.edit(
             id,
             title=title,
             priority=priority,
             after=after or (),
             not_after=not_after or (),
-            link=link or (),
-            unlink=unlink or (),
+            memories=memories or (),
+            not_memories=not_memories or (),
+            if_hash=if_hash,
         )
     print_task(edited, "Edited", as_json)
 

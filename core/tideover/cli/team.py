@@ -7,7 +7,8 @@ import typer
 
 import tideover
 from tideover.base.errors import InvalidInputError
-from tideover.cli.output import AsJson, print_json, printable
+from tideover.cli.options import AsJson, ShareAll
+from tideover.cli.output import print_json, printable
 from tideover.sharing.team import addresses, credentials
 from tideover.sharing.team.syncing import TeamStatus
 
@@ -71,12 +72,7 @@ def link(
     project: Annotated[
         str, typer.Option(help="The project's name. By default it is found by the git remote.")
     ] = "",
-    share_all: Annotated[
-        bool | None,
-        typer.Option(
-            "--share-all/--share-approved", help="Whether captured memories go without approval."
-        ),
-    ] = None,
+    share_all: ShareAll = None,
     encrypt: Annotated[
         bool, typer.Option("--encrypt", help="Encrypt a new project from end to end.")
     ] = False,

@@ -7,7 +7,8 @@ import typer
 
 import tideover
 from tideover.base.errors import ConflictError, NotFoundError
-from tideover.cli.output import AsJson, minute, print_json, print_table, printable, progress, short
+from tideover.cli.options import AsJson
+from tideover.cli.output import minute, print_json, print_table, printable, progress, short
 
 if TYPE_CHECKING:
     from tideover.api.project import Project
@@ -90,7 +91,7 @@ def health(as_json: AsJson = False) -> None:
     rows += [
         ("journal", f"{counts.journal_turns:,} turns"),
         ("size", f"{counts.store_bytes / 1e6:.1f} MB"),
-        ("last upkeep", minute(counts.last_run) if counts.last_run else "never"),
+        ("last upkeep", minute(counts.upkeep_at) if counts.upkeep_at else "never"),
     ]
     print_table(("", ""), rows)
     if any(counts.review.values()):

@@ -7,7 +7,8 @@ import typer
 
 import tideover
 from tideover.api.vault import VaultStatus
-from tideover.cli.output import AsJson, MemoryId, print_json, print_memory, printable
+from tideover.cli.options import AsJson, ShareAll
+from tideover.cli.output import print_json, printable
 
 vault = typer.Typer(help="Keep memories as Markdown notes, both ways.", no_args_is_help=True)
 
@@ -17,12 +18,7 @@ def init(
     folder: Annotated[
         str | None, typer.Argument(metavar="[DIR]", help="Any folder. Default: .tideover")
     ] = None,
-    share_all: Annotated[
-        bool | None,
-        typer.Option(
-            "--share-all/--share-approved", help="Whether captured memories go without approval."
-        ),
-    ] = None,
+    share_all: ShareAll = None,
     as_json: AsJson = False,
 ) -> None:
     """Set up a vault, or join the one that this clone holds.
@@ -46,16 +42,6 @@ def sync(
     """
     with tideover.open() as project:
         report(project.vault.sync(restore=restore), as_json)
-
-
-@vault.command()
-def approve(id: MemoryId, as_json: AsJson = False) -> None:
-    """Let a captured memory be shared. `tideover review` walks through all that wait.
-
-    Example: tideover vault approve 3f9a
-    """
-    with tideover.open() as project:
-        print_memory(project.vault.approve(id), "Approved", as_json)
 
 
 @vault.command()

@@ -18,10 +18,9 @@ def remember(
     kind: Kind | None = None,
     reason: str = "",
     tags: Sequence[str] = (),
-    branch_only: bool = False,
+    scope: Literal["repository", "branch"] = "repository",
 ) -> str:
     """Save one self-contained sentence, such as 'Use A, not B, because C'."""
-    scope = "branch" if branch_only else "repository"
     saved = project.memories.add(text, kind=kind, reason=reason, tags=tags, scope=scope)
     return f"Saved: {wording.memory(saved)}"
 
@@ -77,7 +76,7 @@ def update(
         case "archive":
             changed = memories.archive(id, if_hash=expected)
         case _:
-            changed = memories.rate(id, helpful=action == "helpful")
+            changed = memories.feedback(id, helpful=action == "helpful")
     return f"Updated: {wording.memory(changed)}"
 
 
@@ -86,10 +85,7 @@ def context(
 ) -> str:
     """Load what is settled here, within `budget` tokens: in general, for a `task`, or only
     changes since an earlier result's `cursor`."""
-    if cursor is not None:
-        package = project.recall.changes(cursor, budget=budget)
-    else:
-        package = project.recall.package(task or None, budget=budget)
+    package = project.recall.context(task if cursor is None else None, cursor=cursor, budget=budget)
     return f"{package.text or 'Nothing to recall.'}\ncursor: {package.cursor}"
 
 
@@ -130,7 +126,11 @@ def tasks(
             task = claimed
         case "edit":
             task = queue.edit(
-                _needed(id, "id"), title=text or None, priority=priority, after=after, link=linked
+                _needed(id, "id"),
+                title=text or None,
+                priority=priority,
+                after=after,
+                memories=linked,
             )
         case "release":
             task = queue.release(_needed(id, "id"), note=text)

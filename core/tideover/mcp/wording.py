@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from tideover.api.recall import Hit, Said
+from tideover.api.recall import Hit
+from tideover.api.sources import Said
 from tideover.base.memory import Memory
 from tideover.recall.package import CLOSING, OPENING, as_text, day, labels
 from tideover.tasks.reading import Task

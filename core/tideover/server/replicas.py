@@ -1,4 +1,4 @@
-"""The dashboard's pages need a `Project`, so each process keeps disposable copies of the logs.
+"""The dashboard's pages need a `Dashboard`, so each process keeps disposable copies of the logs.
 
 A copy catches up before a request. What the request changes is appended to the database before the
 answer, and read back like anyone else's change, so every process shows the same.
@@ -16,7 +16,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from tideover.api.project import Project
+from tideover.api.dashboard.project import Dashboard
 from tideover.api.workspace import Workspace
 from tideover.base.errors import ConflictError
 from tideover.base.repository import Repository
@@ -62,7 +62,7 @@ class Replicas:
         self._replicas: dict[str, _Replica] = {}
 
     @contextmanager
-    def opened(self, caller: Caller, project: str) -> Iterator[Project]:
+    def opened(self, caller: Caller, project: str) -> Iterator[Dashboard]:
         replica = self._replicas.setdefault(project, _Replica())
         with replica.lock:
             replica.used_at = time.monotonic()
@@ -76,7 +76,7 @@ class Replicas:
             store = workspace.writable()
             before = _latest(store)
             try:
-                yield Project(workspace)
+                yield Dashboard(workspace)
                 if _latest(store) > before:
                     self._append(store, before, caller, project, replica.cursor)
             finally:

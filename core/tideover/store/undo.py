@@ -13,13 +13,17 @@ UNDO = "undo"
 _PUT_AWAY = {"status": "archived"}
 
 
-def latest(store: Store, actor: str) -> Change | None:
-    """Return the last change of an actor's newest operation that is not undone, nor an undoing."""
+def latest(store: Store, actor: str, prefix: str = "") -> Change | None:
+    """Return the last change of an actor's newest operation that is not undone, nor an undoing.
+
+    Only operations whose names begin with `prefix` count.
+    """
     operation = store.value(
-        "SELECT operation FROM changes AS c WHERE actor = ?1 AND action != ?2 AND NOT EXISTS"
+        "SELECT operation FROM changes AS c WHERE actor = ?1 AND action != ?2"
+        " AND substr(operation, 1, length(?3)) = ?3 AND NOT EXISTS"
         " (SELECT 1 FROM changes WHERE operation > ?2 || c.operation"
         "  AND operation < ?2 || c.operation || '~') ORDER BY seq DESC LIMIT 1",
-        (actor, UNDO),
+        (actor, UNDO, prefix),
     )
     return changes.of_operation(store, operation)[-1] if operation else None
 

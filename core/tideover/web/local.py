@@ -9,9 +9,10 @@ from typing import Any
 from fastapi import FastAPI, HTTPException, Request, Response
 from starlette.exceptions import HTTPException as AnyHTTPException
 
-import tideover
+from tideover.api.dashboard.project import Dashboard
 from tideover.base import faults
 from tideover.base.digests import digest
+from tideover.base.errors import TideoverError
 from tideover.web import protection, routes
 from tideover.web.rendering import STATIC, TEMPLATES
 from tideover.web.site import Frame, Visit
@@ -27,8 +28,8 @@ def create_app(root: str, token: str) -> FastAPI:
     app = FastAPI(openapi_url=None)
 
     def roots() -> dict[str, str]:
-        with tideover.open(root) as project:
-            others = project.machine.other_repositories()
+        with Dashboard.at(root) as project:
+            others = project.other_repositories()
         return {"": root} | {f"/r/{digest(each)[:10]}": each for each in others}
 
     async def this_repository() -> Visit:
@@ -53,7 +54,7 @@ def create_app(root: str, token: str) -> FastAPI:
 
 
 def _visit(root: str, base: str) -> Visit:
-    return Visit(partial(tideover.open, root), Frame(_name(root), _CHOOSER), base, local=True)
+    return Visit(partial(Dashboard.at, root), Frame(_name(root), _CHOOSER), base, local=True)
 
 
 def _name(root: str) -> str:
@@ -63,9 +64,9 @@ def _name(root: str) -> str:
 def _summary(root: str, base: str) -> dict[str, Any]:
     row = {"name": _name(root), "root": root, "base": base, "status": None, "fault": ""}
     try:
-        with tideover.open(root) as project:
+        with Dashboard.at(root) as project:
             return row | {"status": project.status()}
-    except tideover.TideoverError as error:
+    except TideoverError as error:
         return row | {"fault": f"{error} {error.remedy}"}
 
 

@@ -7,7 +7,7 @@ from fastapi import Request, Response
 from fastapi.datastructures import FormData
 from fastapi.responses import RedirectResponse
 
-from tideover.api.project import Project
+from tideover.api.dashboard.project import Dashboard
 from tideover.base.errors import InvalidInputError
 from tideover.web import formats
 from tideover.web.rendering import TEMPLATES
@@ -53,7 +53,7 @@ _PASSING = ("done", "count", "undo", "edit", "supersede", "token")
 
 
 class Page:
-    def __init__(self, request: Request, visit: Visit, project: Project, form: FormData) -> None:
+    def __init__(self, request: Request, visit: Visit, project: Dashboard, form: FormData) -> None:
         self.request = request
         self.visit = visit
         self.project = project

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tideover.api.project import Project
+from tideover.api.dashboard.project import Dashboard
 
 
 class Link(NamedTuple):
@@ -33,7 +33,7 @@ class Visit:
     """One request for one project's pages, by someone who has been let in."""
 
     #: Called, entered and left on the one thread that handles the request.
-    open: Callable[[], AbstractContextManager[Project]]
+    open: Callable[[], AbstractContextManager[Dashboard]]
     frame: Frame
     #: The path under which the pages lie, without a final slash.
     base: str = ""

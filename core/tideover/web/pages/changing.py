@@ -120,5 +120,5 @@ def forget(page: Page) -> Response:
 def undo(page: Page) -> Response:
     if not page.given("operation"):
         raise InvalidInputError("No operation was named.", remedy="Choose one under Activity.")
-    page.project.memories.undo(page.given("operation"))
+    page.project.undo(page.given("operation"))
     return page.done("undo")

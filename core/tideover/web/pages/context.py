@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from fastapi import Response
 
-from tideover.api.project import Project
-from tideover.api.recall import Recalled, Verdict
+from tideover.api.dashboard.project import Dashboard
+from tideover.api.packages import Context, Verdict
 from tideover.web.page import Page
 
 _SHOWN_OF_THOSE_OUT = 50
@@ -17,18 +17,18 @@ def package(page: Page) -> Response:
     project, view, prompt = page.project, page.given("view"), page.given("prompt")
     budget = page.number("budget", 0) if page.given("budget") else None
     sessions, session = [], ""
-    recalled: Recalled | None = None
+    recalled: Context | None = None
     if view == "prompt":
-        recalled = project.recall.for_prompt(prompt, budget=budget)
+        recalled = project.for_prompt(prompt, budget=budget)
     elif view == "rescue" and page.visit.local:
         sessions = [*project.sessions.list(limit=_SESSIONS)]
         if asked := page.given("session") or (sessions and sessions[0].id):
             chosen = project.sessions.get(asked)
             session = chosen.id
             sessions += [] if session in (each.id for each in sessions) else [chosen]
-            recalled = project.recall.package(session=session, budget=budget)
+            recalled = project.recall.context(session=session, budget=budget)
     else:
-        view, recalled = "start", project.recall.package(budget=budget)
+        view, recalled = "start", project.recall.context(budget=budget)
     verdicts = recalled.verdicts if recalled else []
     left_out = [verdict for verdict in verdicts if not verdict.included]
     if view == "prompt" and prompt:
@@ -51,7 +51,7 @@ def package(page: Page) -> Response:
     )
 
 
-def _near_misses(project: Project, prompt: str, verdicts: Sequence[Verdict]) -> list[Verdict]:
+def _near_misses(project: Dashboard, prompt: str, verdicts: Sequence[Verdict]) -> list[Verdict]:
     """Return what a search finds but recall never weighed, which is what people ask about."""
     weighed = {verdict.memory.id for verdict in verdicts}
     missed = []

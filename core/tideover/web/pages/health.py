@@ -41,9 +41,7 @@ def upkeep(page: Page) -> Response:
 
 def merge(page: Page) -> Response:
     with page.project.batch() as operation:
-        page.project.upkeep.merge(
-            page.given("id"), into=page.given("into"), if_hash=page.given("hash")
-        )
+        page.project.merge(page.given("id"), into=page.given("into"), if_hash=page.given("hash"))
     return page.done("merge", operation)
 
 
@@ -53,4 +51,4 @@ def run_upkeep(page: Page) -> Response:
 
 
 def doctor(page: Page) -> Response:
-    return page.show("doctor.html", findings=page.project.machine.examine())
+    return page.show("doctor.html", findings=page.project.examine())

@@ -5,7 +5,7 @@ from typing import Any
 
 from fastapi import Response
 
-from tideover.api.project import Project
+from tideover.api.dashboard.project import Dashboard
 from tideover.base.errors import NotFoundError
 from tideover.base.memory import Memory
 from tideover.web.page import Page
@@ -41,7 +41,7 @@ def listing(page: Page) -> Response:
     )
 
 
-def _search(project: Project, query: str, only: dict[str, Any]) -> Sequence[Memory]:
+def _search(project: Dashboard, query: str, only: dict[str, Any]) -> Sequence[Memory]:
     def passes(memory: Memory) -> bool:
         return (
             only["status"] in (None, memory.status)
@@ -61,7 +61,7 @@ def _search(project: Project, query: str, only: dict[str, Any]) -> Sequence[Memo
     return [hit.memory for hit in hits if hit.memory and passes(hit.memory)][:PAGE_ROWS]
 
 
-def _completed(project: Project, query: str) -> str:
+def _completed(project: Dashboard, query: str) -> str:
     """Search matches whole words, and the last one may be half typed."""
     *before, last = query.split()
     words = project.catalogue.completions(last)
@@ -88,7 +88,7 @@ def detail(page: Page) -> Response:
     )
 
 
-def existing(project: Project, ids: Sequence[str]) -> list[Memory]:
+def existing(project: Dashboard, ids: Sequence[str]) -> list[Memory]:
     """Return the memories that something points to, less those that are forgotten or elsewhere."""
     found = []
     for each in filter(None, ids):
