@@ -88,6 +88,23 @@ def test_a_short_new_rule_beats_long_old_corrections(store):
     assert "Never edit" in start_package(store, budget=250)
 
 
+def test_months_of_the_agents_notes_push_out_nothing_that_the_person_settled(store):
+    settled = {f"Never touch vendor{n}": "rule" for n in range(12)} | {"Use SQLite": "decision"}
+    with store.writing():
+        for text, kind in settled.items():
+            fields = {"kind": kind, "importance": 0.3, "confidence": 0.9}
+            memory_writes.add(store, text=text, said_at=NOW - 100 * DAY, **fields)
+        for n in range(450):
+            kind, at = ("rule", "decision", "fact")[n % 3], NOW - n * DAY / 5
+            text = f"The agent's {kind} {n}, " + "with more words " * 8
+            memory_writes.add(
+                store, text=text, kind=kind, speaker="agent", explicit=n > 30, said_at=at
+            )
+    package = start_package(store)
+    assert [text for text in settled if f"{text} [" not in package] == []
+    assert "The agent's decision 1," in package
+
+
 def test_a_long_file_that_the_harness_loads_takes_no_other_rules_place(store):
     with store.writing():
         memory_writes.add(store, text="Never push to main", kind="rule", said_at=NOW - DAY)

@@ -31,9 +31,13 @@ _JUST_SAID = 0.4
 _JUST_SAID_SECONDS = 24 * 3600
 #: A long line must be worth the two short ones that it keeps out.
 _COST_PER_TOKEN = 0.005
+#: The agent says far more than the person, and rates its own notes. So they lead only while new.
+_AGENT_ALONE = 0.6
+#: How far down a kind to look for the person's memories, where the agent's fill its top.
+_DEPTH = 2000
 _TOKENS_PER_LINE = 40
 _CANDIDATES = (
-    "SELECT n, kind, standing, confirmed_at FROM memories WHERE status = 'active'"
+    "SELECT n, kind, speaker, standing, confirmed_at FROM memories WHERE status = 'active'"
     " AND (scope != 'branch' OR branch = ?1) AND (scope != 'session' OR session = ?2)"
     " AND (?4 ISNULL OR source_file NOT IN (SELECT value FROM json_each(?4)))"
 )
@@ -47,7 +51,7 @@ def fill(package: Package, view: View) -> None:
     history.add_last_session(package, view)
     for kind, share in _SHARES:
         _add_share(package, [memory for memory in ranked if memory.kind == kind], share)
-    for memory in ranked:
+    for memory in sorted(ranked, key=lambda memory: not _is_persons_rule(memory)):
         _add(package, memory, up_to=0.93)
     history.add_earlier_sessions(package, view)
     for memory in ranked:
@@ -71,11 +75,16 @@ def fill_with_rules(package: Package, view: View) -> None:
             _add(package, memory)
 
 
+def _is_persons_rule(memory: Memory) -> bool:
+    return memory.kind == "rule" and memory.speaker != "agent"
+
+
 def _add_share(package: Package, ranked: list[Memory], share: float) -> None:
-    """The best one goes in if it fits at all."""
+    """The best one goes in if it fits at all. The share's second half is kept for the person."""
     used = package.tokens / max(package.budget, 1)
     for position, memory in enumerate(ranked):
-        _add(package, memory, up_to=used + share * (1 - used) if position else 1.0)
+        room = share * (1 - used) * (0.5 if memory.speaker == "agent" else 1)
+        _add(package, memory, up_to=used + room if position else 1.0)
 
 
 def _add_pinned(package: Package, ranked: list[Memory]) -> None:
@@ -115,16 +124,25 @@ def _best(store: Store, view: View, count: int, skipped: set[str]) -> list[tuple
         quickjson.dumps([*skipped]) if skipped else None,
     )
     rows = set(store.rows(f"{_CANDIDATES} ORDER BY confirmed_at DESC LIMIT ?3", values))
+    of_kind = f"{_CANDIDATES} AND kind = ?5 ORDER BY standing DESC LIMIT"
+    persons = f"SELECT * FROM ({of_kind} {_DEPTH}) WHERE speaker != 'agent' LIMIT ?3"
     for kind in KINDS:
-        sql = f"{_CANDIDATES} AND kind = ?5 ORDER BY standing DESC LIMIT ?3"
-        rows.update(store.rows(sql, (*values, kind)))
+        top = store.rows(f"{of_kind} ?3", (*values, kind))
+        rows.update(top)
+        if sum(speaker == "agent" for _, _, speaker, *_ in top) > count:
+            rows.update(store.rows(persons, (*values, kind)))
     # Age counts from the newest memory, not from now: the same store gives the same bytes.
     newest = max((at for *_, at in rows), default=0.0)
-    by_kind: dict[str, list[tuple[float, int]]] = {kind: [] for kind in KINDS}
-    for n, kind, standing, at in rows:
+    by_kind: dict[str, list[tuple[float, int, bool]]] = {kind: [] for kind in KINDS}
+    for n, kind, speaker, standing, at in rows:
         newness = _NEWNESS[kind] * 0.5 ** ((newest - at) / _HALF_LIFE_SECONDS)
         newness += _JUST_SAID * 0.5 ** ((newest - at) / _JUST_SAID_SECONDS)
-        by_kind[kind].append((standing + newness, n))
-    best = [pair for pairs in by_kind.values() for pair in sorted(pairs, reverse=True)[:count]]
-    found = memories.by_number(store, [n for _, n in best])
-    return [(score, found[n]) for score, n in best if n in found]
+        is_agents = speaker == "agent"
+        by_kind[kind].append((standing + newness - _AGENT_ALONE * is_agents, n, is_agents))
+    best: dict[int, float] = {}
+    for scored in by_kind.values():
+        scored.sort(reverse=True)
+        of_person = [each for each in scored if not each[2]]
+        best |= {n: score for score, n, _ in scored[:count] + of_person[: count // 2]}
+    found = memories.by_number(store, list(best))
+    return [(score, found[n]) for n, score in best.items() if n in found]

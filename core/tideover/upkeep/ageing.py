@@ -12,7 +12,6 @@ _ORDER_DAYS = 30
 #: For each sort of memory that can age: the days that it may go unused, and its condition.
 _SORTS = {
     "doubtful": (90, "doubt != ''"),
-    "an aside of the agent's": (90, "speaker = 'agent' AND importance < 0.3"),
     "said only by the agent": (180, "speaker = 'agent'"),
     "said once": (180, "kind != 'rule' AND confirmations = 0 AND importance < 0.3"),
 }
