@@ -5,6 +5,7 @@ import pytest
 import tideover
 from tests.sharing.support import Clone, everything_under, fake_token
 from tideover.cli.app import run as run_command
+from tideover.sharing.rules import jsonl
 
 
 def load(clone, text, encoding="utf-8", **options):
@@ -111,3 +112,20 @@ def test_the_commands(repo, capsys):
     assert json.loads(command("vault", "init", "--json")[1])["notes"] == 1
     assert command("vault", "off")[0] == 0
     assert command("vault", "sync")[0] == 1
+
+
+def test_a_long_import_lets_others_write_and_is_still_one_undo(project, repo, monkeypatch):
+    monkeypatch.setattr(jsonl, "SLICE", 2)
+    path = repo / "many.jsonl"
+    path.write_text("".join(json.dumps({"text": f"Fact {n}."}) + "\n" for n in range(5)))
+    seen = []
+
+    def meanwhile(done, total):
+        with tideover.open(repo) as other:
+            seen.append((done, len(other.memories.list(kind="fact"))))
+            other.memories.add(f"Never touch vendor{done}.", kind="rule")
+
+    assert project.rules.import_files([path], on_progress=meanwhile).added == 5
+    assert seen == [(2, 2), (4, 4)]
+    project.undo()
+    assert {memory.kind for memory in project.memories.list()} == {"rule"}

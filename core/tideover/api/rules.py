@@ -71,15 +71,19 @@ class Rules:
                 entry.given["scope"] = "user" if user else "repository"
         if not paths and (existing := workspace.reading()):
             documents += importing.vanished(existing, repository.root)
+        notices = tuple(notice for document in documents for notice in document.notices)
         counts: Counter[str] = Counter()
-        if documents or entries:
-            with workspace.writing(connection.user_folder() if user else "") as store:
-                counts.update(jsonl.apply(store, entries, on_progress))
+        folder, operation = connection.user_folder() if user else "", ""
+        for some in jsonl.in_slices(entries, on_progress) if documents or entries else ():
+            with workspace.writing(folder, operation=operation) as store:
+                operation = store.operation
+                counts.update(jsonl.apply(store, some))
                 counts.update(importing.apply(store, documents, repository.root, topics))
+                documents = []
         return Imported(
             tuple(locations.source_name(repository, path) for path in found),
             **{name: counts[name] for name in ("added", "changed", "archived", "unchanged")},
-            notices=tuple(notice for document in documents for notice in document.notices),
+            notices=notices,
         )
 
     def export(self, format: str = "jsonl", *, user: bool = False) -> str:

@@ -21,7 +21,10 @@ from tideover.store.merge import ADD, Change, in_order, merge
 
 MAX_BYTES = 256 * 1024 * 1024
 MAX_LINE = 64 * 1024
+SLICE = 4000
 
+#: A writer that waits for SQLite's lock tries again every 0.1 s.
+_PAUSE_SECONDS = 0.12
 _OPENINGS = (b'{"', b'[{"')
 _LOGGED = frozenset(LOGGED_FIELDS)
 _UNLOGGED = ("rivals", "uses", "used_at")
@@ -77,14 +80,23 @@ def read(
     return entries
 
 
-def apply(
-    store: Store, entries: Sequence[Entry], on_progress: Callable[[int, int], None]
-) -> Counter[str]:
+def in_slices(
+    entries: Sequence[Entry], on_progress: Callable[[int, int], None]
+) -> Iterator[Sequence[Entry]]:
+    """Yield what one transaction should take, and let other writers in between. At least one."""
+    yield entries[:SLICE]
+    for start in range(SLICE, len(entries), SLICE):
+        on_progress(start, len(entries))
+        time.sleep(_PAUSE_SECONDS)
+        yield entries[start : start + SLICE]
+
+
+def apply(store: Store, entries: Sequence[Entry]) -> Counter[str]:
     """Count what was added, changed and unchanged. Call it inside a transaction."""
     counts: Counter[str] = Counter()
     has_forgotten = store.value("SELECT 1 FROM forgotten LIMIT 1")
     now = time.time()
-    for number, entry in enumerate(entries, 1):
+    for entry in entries:
         if history := changes.of_entity(store, entry.id):
             outcome = "changed" if _update(store, entry, history) else "unchanged"
         elif _is_there(store, entry) or (
@@ -96,8 +108,6 @@ def apply(
             _add(store, entry, now)
             outcome = "added"
         counts[outcome] += 1
-        if number % 500 == 0:
-            on_progress(number, len(entries))
     return counts
 
 
