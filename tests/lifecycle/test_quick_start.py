@@ -6,28 +6,67 @@ import sys
 import sysconfig
 from pathlib import Path
 
+import pytest
+
 import tideover
 
 PROGRAM = """
-import sys
-sys.path += sys.argv[1:]
-from tideover.lifecycle import quick_start
-quick_start.begin()
-quick_start.import_apsw()
-import apsw, collections.abc
-from tideover.base import events
-row = apsw.Connection("").execute("SELECT :x", collections.UserDict(x=1)).fetchone()
-print(type(events.__loader__).__name__, events.STOP, row)
+import os, sys
+sys.path += sys.argv[2:]
+path = os.path.join(sys.argv[2], "tideover", "lifecycle", "quick_start.py")
+exec(open(path).read(), start := {"__name__": "quick_start", "__file__": path})
+exec(sys.argv[1], {"__builtins__": start["_BUILTINS"]})
 """
 
 
-def test_bytecode_is_used_only_while_it_matches_its_source(tmp_path):
+@pytest.fixture
+def source(tmp_path):
     copy = tmp_path / "tideover"
     shutil.copytree(Path(tideover.__file__).parent, copy, ignore=shutil.ignore_patterns("*.pyc"))
-    compileall.compile_dir(copy / "base", quiet=1)
-    command = [sys.executable, "-I", "-S", "-c", PROGRAM, tmp_path, sysconfig.get_path("platlib")]
-    assert subprocess.check_output(command).split() == [b"_CompiledModules", b"stop", b"(1,)"]
-    source = copy / "base" / "events.py"
-    source.write_text(source.read_text().replace('"stop"', '"halt"'))
-    os.utime(source, (1e9, 1e9))
-    assert subprocess.check_output(command).split() == [b"SourceFileLoader", b"halt", b"(1,)"]
+    return copy
+
+
+def printed(source, program):
+    paths = (source.parent, sysconfig.get_path("platlib"))
+    command = [sys.executable, "-I", "-S", "-c", PROGRAM, program, *paths]
+    return subprocess.check_output(command, text=True).split()
+
+
+def test_bytecode_is_used_only_while_it_matches_its_source(source):
+    program = "from tideover.base import events; print(events.STOP)"
+    events = source / "base" / "events.py"
+    os.utime(events, (1e9, 1e9))
+    compileall.compile_dir(events.parent, quiet=1)
+    events.write_bytes(events.read_bytes().replace(b'"stop"', b'"halt"'))
+    os.utime(events, (1e9, 1e9))
+    assert printed(source, program) == ["stop"]
+    os.utime(events, (2e9, 2e9))
+    assert printed(source, program) == ["halt"]
+
+
+def test_apsw_works_without_collections_and_with_it_later(source):
+    program = """
+import apsw, sys
+print("collections" in sys.modules)
+import collections
+print(*apsw.Connection("").execute("SELECT :x", collections.UserDict(x=1)).fetchone())
+"""
+    assert printed(source, program) == ["False", "1"]
+
+
+def test_each_form_of_import_gives_the_same_module_as_pythons_own(source):
+    (source / "base" / "one.py").write_text("from tideover.base import other\nNAME = 'one'")
+    (source / "base" / "other.py").write_text("from tideover.base import one")
+    (source / "base" / "broken.py").write_text("HALF = 1\nimport not_installed")
+    program = """
+import importlib, sys, tideover.base.one
+from tideover.base import one
+from tideover.base.one import NAME
+print(NAME, one is tideover.base.one is one.other.one is importlib.import_module(one.__name__))
+print(importlib.import_module("tideover.base.home").home.__name__)
+try:
+    from tideover.base import broken
+except ImportError as error:
+    print(error.name, "tideover.base.broken" in sys.modules)
+"""
+    assert printed(source, program) == ["one", "True", "home", "not_installed", "False"]

@@ -284,7 +284,7 @@ def test_frequent_hooks_import_nothing_slow(agent, project, event):
         check=True,
     ).stderr.decode()
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
-    assert "tideover.lifecycle.moments" in imported
+    assert "_blake2" in imported  # which ours import; they themselves are not logged
     slow = {"re", "json", "typing", "pathlib", "socket", "subprocess", "pydantic"}
     assert not imported & (slow | ({"apsw"} if event == "Stop" else set()))
     session.wait()

@@ -9,7 +9,7 @@ from tideover.base import events, faults
 from tideover.base.events import Event, Reply
 from tideover.base.repository import Repository
 from tideover.capture import pauses
-from tideover.lifecycle import backlog, contexts, quick_start, spool
+from tideover.lifecycle import backlog, contexts, spool
 from tideover.lifecycle.contexts import Context
 from tideover.tasks import presence
 
@@ -41,7 +41,6 @@ def handle(harness: str, event: Event, repository: Repository, *, began: float) 
             _keep_up(harness, event, repository, reply)
     with contexts.Held(repository, event) as context:
         if event.moment not in (events.STOP, events.END):
-            quick_start.import_apsw()
             from tideover.lifecycle import injection
 
             reply.context, recalled, tokens = injection.compose(harness, event, repository, context)

@@ -1,35 +1,111 @@
-"""Shortening a hook's start, most of which is spent importing some sixty small modules."""
+"""Runs a hook with an importer of its own, since most of a hook's time goes on imports.
 
-from __future__ import annotations
+Python's importer searches folders, takes locks and builds a spec for each of some sixty small
+modules. This one knows where ours are. The launcher runs this file before `tideover` is imported.
+"""
 
 import _collections_abc
-import gc
+import builtins
 import marshal
 import os
 import sys
-from _frozen_importlib import ModuleSpec
-from _frozen_importlib_external import MAGIC_NUMBER
+from _frozen_importlib_external import MAGIC_NUMBER, SourceFileLoader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import CodeType, ModuleType
+    from collections.abc import Sequence
+    from types import CodeType
+    from typing import Any
 
-_SOURCE_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+_SOURCE_ROOT = __file__.rsplit(os.sep, 3)[0]
 _TAG = sys.implementation.cache_tag
 _READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
-_MOST_BYTES = 64 * 1024
+_Module = type(sys)
 
 
-def begin() -> None:
-    gc.disable()  # the process ends before there is any garbage worth collecting
-    sys.meta_path.insert(0, _CompiledModules())
+class _Future:
+    """The compiler has acted on `from __future__ import annotations`. Only the name is wanted."""
+
+    annotations = None
 
 
-def import_apsw() -> None:
+def _import(
+    name: str,
+    globals: "Any" = None,
+    locals: "Any" = None,
+    fromlist: "Sequence[str] | None" = None,
+    level: int = 0,
+) -> "Any":
+    """What `import` calls in our modules. Those of others keep Python's `__import__`."""
+    if name == "__future__":
+        return _Future
+    if name == "apsw":
+        _import_apsw()
+    if name.partition(".")[0] != "tideover":
+        return __import__(name, globals, locals, fromlist or (), level)
+    module = _module(name)
+    if not fromlist:
+        return sys.modules["tideover"]
+    if "__path__" in (names := vars(module)):
+        for each in fromlist:
+            if each not in names:
+                _module(f"{name}.{each}")
+    return module
+
+
+_BUILTINS = {**vars(builtins), "__import__": _import}
+
+
+def _module(name: str) -> "Any":
+    if name in sys.modules:
+        return sys.modules[name]
+    parent, _, child = name.rpartition(".")
+    package = parent and _module(parent)
+    if name in sys.modules:  # the package has imported it
+        return sys.modules[name]
+    module = _Module(name)
+    stem = f"{_SOURCE_ROOT}{os.sep}{name.replace('.', os.sep)}"
+    try:
+        status = os.stat(source := f"{stem}.py")
+    except FileNotFoundError:
+        status = os.stat(source := f"{stem}{os.sep}__init__.py")
+        module.__path__ = [stem]
+    code = _bytecode(source, status) or SourceFileLoader(name, source).get_code(name)
+    assert code
+    vars(module).update(__file__=source, __builtins__=_BUILTINS)
+    sys.modules[name] = module
+    try:
+        exec(code, vars(module))
+    except BaseException:
+        del sys.modules[name]
+        raise
+    if package:
+        setattr(package, child, module)
+    return module
+
+
+def _bytecode(source: str, status: os.stat_result) -> "CodeType | None":
+    """None if it is missing or out of date."""
+    folder, _, name = source.rpartition(os.sep)
+    try:
+        descriptor = os.open(f"{folder}/__pycache__/{name[:-3]}.{_TAG}.pyc", _READING)
+    except OSError:
+        return None
+    data = os.read(descriptor, most := 4096 + 4 * status.st_size)
+    os.close(descriptor)
+    # The header of PEP 552: the interpreter's version, no flags, the source's time and size.
+    stamps = (int(status.st_mtime) & 0xFFFFFFFF) << 32 | status.st_size << 64
+    if len(data) == most or data[:16] != MAGIC_NUMBER + stamps.to_bytes(12, "little"):
+        return None
+    code: CodeType = marshal.loads(memoryview(data)[16:])
+    return code
+
+
+def _import_apsw() -> None:
     """Import it without `collections`, which takes longer, and is only its way to `Mapping`."""
-    if "collections" in sys.modules:
+    if "apsw" in sys.modules or "collections" in sys.modules:
         return
-    stand_ins = {"collections": type(sys)("collections"), "collections.abc": _collections_abc}
+    stand_ins = {"collections": _Module("collections"), "collections.abc": _collections_abc}
     sys.modules.update(stand_ins)
     try:
         import apsw  # noqa: F401
@@ -40,44 +116,5 @@ def import_apsw() -> None:
             del sys.modules[name]
 
 
-class _CompiledModules:
-    """Loads our modules straight from their bytecode, in half the time that a search takes.
-
-    A module whose bytecode is missing or out of date is left to the usual importer.
-    """
-
-    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        if not name.startswith("tideover."):
-            return None
-        stem = f"{_SOURCE_ROOT}{os.sep}{name.replace('.', os.sep)}"
-        for source in (stem, f"{stem}{os.sep}__init__"):
-            if code := _bytecode(source):
-                spec = ModuleSpec(name, self, origin=f"{source}.py", loader_state=code)  # type: ignore[arg-type]
-                spec.submodule_search_locations = None if source is stem else [stem]
-                return spec
-        return None
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
-
-    def exec_module(self, module: ModuleType) -> None:
-        assert module.__spec__
-        module.__file__ = module.__spec__.origin
-        exec(module.__spec__.loader_state, vars(module))
-
-
-def _bytecode(source: str) -> CodeType | None:
-    folder, _, name = source.rpartition(os.sep)
-    try:
-        status = os.stat(f"{source}.py")
-        descriptor = os.open(f"{folder}/__pycache__/{name}.{_TAG}.pyc", _READING)
-    except OSError:
-        return None
-    data = os.read(descriptor, _MOST_BYTES)
-    os.close(descriptor)
-    # The header of PEP 552: the interpreter's version, no flags, the source's time and size.
-    stamps = (int(status.st_mtime) & 0xFFFFFFFF) << 32 | status.st_size << 64
-    if len(data) == _MOST_BYTES or data[:16] != MAGIC_NUMBER + stamps.to_bytes(12, "little"):
-        return None
-    code: CodeType = marshal.loads(data[16:])
-    return code
+if __name__ == "__main__":
+    _module("tideover.lifecycle.hook").main(sys.argv[1])
