@@ -1,8 +1,9 @@
-"""What a round of upkeep costs as the store grows.
+"""What a round of upkeep costs as the store grows. 100,000 memories take two minutes to store.
 
     python -m benchmarks.upkeep.scale [SIZE...]
 
-Each memory is compared with its neighbours once, when it is new or reworded.
+Each memory is compared with its neighbours once, when it is new or reworded. If it were compared
+with all the others, that would cost ten times as much in a store of ten times the size.
 """
 
 import sys
@@ -11,7 +12,8 @@ import time
 from benchmarks import made_up
 from benchmarks.processes import bench
 from tideover.base.repository import find
-from tideover.store import memory_writes, opening
+from tideover.embedding.status import status
+from tideover.store import catch_up, memory_writes, opening
 from tideover.upkeep import pairing, run
 
 SAMPLE = 300
@@ -23,31 +25,45 @@ def cost_of(work):
     return time.process_time() - began
 
 
+def fill(store, size):
+    """Half are the agent's, which are also compared by their vectors."""
+    with store.writing():
+        added = [
+            memory_writes.add(store, kind=kind, text=text, speaker=("person", "agent")[n % 2])
+            for n, (kind, text) in enumerate(made_up.memories(size))
+        ]
+    catch_up.catch_up(store, float("inf"))
+    return added
+
+
 def measure(size):
+    """Return the seconds that one memory takes to compare, and its part of the rest of a round."""
     repository = find(".")
     with opening.open_for_writing(repository.folder) as store:
-        with store.writing():
-            added = [
-                memory_writes.add(store, kind=kind, text=text)
-                for kind, text in made_up.memories(size)
-            ]
-        sample = added[:: max(1, size // SAMPLE)]
-        each = cost_of(lambda: [list(pairing.with_neighbours(store, m)) for m in sample])
-        latest = store.value("SELECT max(seq) FROM changes")
-        store.set_meta("upkeep_compared", f"[{latest}]")
+        print(f"{size:,} memories: ", end="", flush=True)
+        warming, *sample = fill(store, size)[:: size // SAMPLE | 1]
+        list(pairing.with_neighbours(store, warming))
+        all_ = cost_of(lambda: [list(pairing.with_neighbours(store, m)) for m in sample])
+        store.set_meta("upkeep_compared", f"[{store.value('SELECT max(seq) FROM changes')}]")
         rest = cost_of(lambda: run.run(store, repository, float("inf"), dry_run=True))
-        idle = cost_of(lambda: [run.is_due(store, repository) for _ in range(1000)])
-    print(
-        f"{size:,} memories: {1000 * each / len(sample):.1f} ms to compare a new one, "
-        f"{rest:.1f} s for the rest of a round, {idle:.3f} ms to see whether one is due"
-    )
+    each = all_ / len(sample)
+    print(f"{1000 * each:.1f} ms to compare a new one, {rest:.1f} s for the rest of a round")
+    return each, rest / size
 
 
 def main():
+    sizes = [*map(int, sys.argv[1:] or (10_000, 100_000))]
+    costs = []
     with bench() as scratch:
-        for size in map(int, sys.argv[1:] or (10_000, 100_000)):
+        for size in sizes:
             scratch.repository(f"with-{size}")
-            measure(size)
+            costs.append(measure(size))
+        print(f"Model: {status().model or 'none'}")
+    each, rest = (last / first for first, last in zip(costs[0], costs[-1], strict=True))
+    print(
+        f"With {sizes[-1] / sizes[0]:g} times the memories, each costs {each:.2f} times as much "
+        f"to compare, and {rest:.2f} times as much in the rest of a round"
+    )
 
 
 if __name__ == "__main__":

@@ -105,7 +105,7 @@ def test_different_fields_and_like_notes_do_not_conflict(pair):
     ben.pull()
     for clone in pair:
         clone.add(f"Keep the deployment scripts of every service in one folder, said {clone.name}.")
-        clone.do("rate", memory.id, helpful=True)
+        clone.do("feedback", memory.id, helpful=True)
     ana.do("edit", memory.id, pinned=True)
     ben.do("edit", memory.id, text="Retry 4 times.")
     ana.push()

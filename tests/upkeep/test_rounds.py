@@ -63,7 +63,7 @@ def test_each_action_is_undone_alone_and_is_not_done_again(project, arrive, comm
     arrive("The request timeout is 30 seconds.", explicit=True)
     arrive("The request timeout is 90 seconds.", explicit=True)
     commit({"a.py": None})
-    days_pass(100)
+    days_pass(200)
     before = {memory.id: memory.hash for memory in project.memories.list()}
     actions = project.upkeep.run().actions
     assert sorted(a.action for a in actions) == ["age", "doubt", "flag", "merge", "promote"]

@@ -8,8 +8,7 @@ from tideover.base.errors import InvalidInputError
 from tideover.base.memory import Memory
 from tideover.store import memories, memory_writes
 from tideover.store.branch_rows import SCOPED
-from tideover.upkeep import branches
-from tideover.upkeep.branches import PLAN, Outcome
+from tideover.upkeep.branches.tending import PLAN, Outcome, tend
 
 _PLAN_CHARACTERS = 1000
 
@@ -84,7 +83,7 @@ class Branches:
         workspace = self._workspace
         if not self.list():
             return []
-        return branches.tend(workspace.writable(), workspace.repository, workspace.mask)
+        return tend(workspace.writable(), workspace.repository, workspace.mask)
 
     def _checked_out(self) -> str:
         if name := self._workspace.repository.branch():

@@ -54,7 +54,7 @@ def for_edit(
         )
     fields = _checked(workspace, given)
     if given["scope"] and memory.scope == "branch" and memory.doubt:
-        from tideover.upkeep.branches import DOUBT
+        from tideover.upkeep.branches.tending import DOUBT
 
         fields["doubt"] = "" if memory.doubt.startswith(DOUBT) else memory.doubt
     if replace:

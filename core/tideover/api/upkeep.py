@@ -11,8 +11,9 @@ from tideover.base.errors import ConflictError, InvalidInputError, SetupError
 from tideover.base.memory import STATUSES, Memory
 from tideover.sharing import approval
 from tideover.store.connection import Store
-from tideover.upkeep import branches, review, run, trimming
+from tideover.upkeep import review, run, trimming
 from tideover.upkeep.actions import Action
+from tideover.upkeep.branches import tending
 from tideover.upkeep.review import CONCERNS, Item
 from tideover.upkeep.round import tree_of
 from tideover.upkeep.run import Report
@@ -44,7 +45,7 @@ class Upkeep:
         for reader in workspace.stores():
             store = reader if dry_run else workspace.writable(reader.folder)
             if store.folder == repository.folder and not dry_run:
-                branches.tend(store, repository, workspace.mask)
+                tending.tend(store, repository, workspace.mask)
             report = run.run(store, repository, seconds, dry_run=dry_run)
             actions += report.actions
             trimmed.update(report.trimmed)

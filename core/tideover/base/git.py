@@ -46,6 +46,15 @@ def run(
     )
 
 
+def output(folder: str, *arguments: str) -> str | None:
+    """Return what git prints; None if it is missing, or cannot answer in this folder."""
+    try:
+        done = run(folder, *arguments)
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return None if done.returncode else done.stdout.decode("utf-8", "surrogateescape")
+
+
 def _without_filters(folder: str) -> dict[str, str]:
     listed = run(folder, "config", "-z", "--name-only", "--get-regexp", r"^filter\.").stdout
     names = filter(None, os.fsdecode(listed).split("\0"))

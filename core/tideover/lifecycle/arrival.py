@@ -10,7 +10,7 @@ from tideover.capture import failures
 from tideover.lifecycle import backlog
 from tideover.sharing.team import link as team_link
 from tideover.sharing.vault import place as vaults
-from tideover.upkeep import branches_watch
+from tideover.upkeep.branches import watch
 
 #: How long it waits for the last turn of the session before it, and for notes that were pulled.
 _HANDOVER_SECONDS = 5.0
@@ -24,7 +24,7 @@ def catch_up(harness: str, event: Event, repository: Repository) -> str:
     synced = vaults.last_state(vault) if vault else {}
     notes_changed = vaults.needs_sync(repository)
     # No hook waits for a server. What the worker pulls from one comes with the next prompt.
-    is_due = notes_changed or team_link.exists(repository) or branches_watch.is_on(repository)
+    is_due = notes_changed or team_link.exists(repository) or watch.is_on(repository)
     if is_due or backlog.entries(repository):
         backlog.start_worker(repository, harness, event)
         backlog.wait(repository, _HANDOVER_SECONDS)

@@ -24,7 +24,7 @@ def lock(repository: Repository) -> Lock:
 def run(repository: Repository, *, session_ended: bool) -> None:
     """Do the worker's chores."""
     from tideover.capture.masking import masker_for
-    from tideover.upkeep import branches
+    from tideover.upkeep.branches import tending
     from tideover.upkeep.run import run_if_due
 
     with lock(repository):
@@ -37,7 +37,7 @@ def run(repository: Repository, *, session_ended: bool) -> None:
                 os.nice(10)
             with faults.Tolerated("following branches", store.folder):
                 masker = masker_for(settings.load(repository))
-                branches.tend(store, repository, lambda name: masker.mask(name).text)
+                tending.tend(store, repository, lambda name: masker.mask(name).text)
             with faults.Tolerated("upkeep", store.folder):
                 if all(each.state != presence.WORKING for each in presence.live(repository)):
                     run_if_due(store, repository, _UPKEEP_SECONDS)

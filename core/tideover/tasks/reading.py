@@ -62,10 +62,6 @@ class Task(NamedTuple):
         """Differs once the title or the priority does, which an edit would overwrite."""
         return digest(self.id, self.title, str(self.priority))
 
-    def as_dict(self) -> dict[str, Any]:
-        claim = self.claim._asdict() if self.claim else None
-        return {**self._asdict(), "claim": claim, "notes": [note._asdict() for note in self.notes]}
-
 
 def resolve(store: Store | None, prefix: str) -> str:
     """Return the id of the one task whose id begins so."""

@@ -9,8 +9,9 @@ from tideover.base.memory import Memory
 from tideover.capture.settling import outcomes
 from tideover.store import memories, memory_writes
 from tideover.store.connection import Store
-from tideover.upkeep import branches, followups
+from tideover.upkeep import followups
 from tideover.upkeep.actions import DAY
+from tideover.upkeep.branches import tending
 from tideover.upkeep.tree import Tree
 
 CONCERNS = ("conflict", "doubtful", "rivals", "followup", "stale", "approval")
@@ -123,7 +124,7 @@ def fix(store: Store, item: Item, name: str) -> None:
                 _vouch(store, one, conflict="")
     else:
         # Its branch is gone, so keeping it means keeping it for the repository.
-        wider = {"scope": "repository"} if memory.doubt.startswith(branches.DOUBT) else {}
+        wider = {"scope": "repository"} if memory.doubt.startswith(tending.DOUBT) else {}
         _vouch(store, memory, doubt="", **wider)
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tideover.base.repository import Repository
-from tideover.upkeep.branches_git import Git
+from tideover.upkeep.git import Git
 
 _MOST_FILES = 200_000
 #: Past this, the code is not searched for names, and none is taken to be gone.
@@ -19,7 +19,7 @@ _PROSE = (".md", ".mdc", ".rst", ".txt", ".lock", ".jsonl", ".svg", ".map")
 _IDENTIFIER = re.compile(rb"[A-Za-z_]\w{3,}")
 _UNVISITED = ("node_modules", "__pycache__", "venv", "target")
 _COMMIT = "\x01"
-_PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative")
+_PLAIN_DIFF = ("--no-color", "--no-relative")
 
 
 class Edit(NamedTuple):
@@ -148,9 +148,8 @@ class Tree:
         renamed = [new for _, new in fates if new]
         likeliest = max(renamed, key=renamed.count, default="")
         moved_whole = renamed.count(likeliest) > len(fates) / 2
-        return max(
-            (edit for edit, _ in fates), key=lambda e: e.at
-        ), likeliest if moved_whole else ""
+        latest = max((edit for edit, _ in fates), key=lambda edit: edit.at)
+        return latest, likeliest if moved_whole else ""
 
     @cached_property
     def _endings(self) -> set[str]:
@@ -187,7 +186,7 @@ class Tree:
                 yield edit, line
 
     def _log(self, *arguments: str) -> list[str]:
-        return self._ask("log", "--no-show-signature", _MOST_COMMITS, self._since, *arguments)
+        return self._ask("log", _MOST_COMMITS, self._since, *arguments)
 
     def _ask(self, *arguments: str) -> list[str]:
         if self._git is None or not self._has_commits:

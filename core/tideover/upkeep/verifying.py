@@ -7,8 +7,9 @@ from functools import cached_property
 from tideover.base.memory import Memory
 from tideover.store import changes, clock
 from tideover.store.connection import Store
-from tideover.upkeep import branches, references
+from tideover.upkeep import references
 from tideover.upkeep.actions import ACTOR, DAY, Action
+from tideover.upkeep.branches import tending
 from tideover.upkeep.manifests import Manifests
 from tideover.upkeep.tree import UNCOMMITTED, Edit, Tree, is_code
 
@@ -27,7 +28,7 @@ class Verifier:
         self._symbol_removals: dict[str, Edit | None] = {}
 
     def check(self, batch: Sequence[Memory]) -> Iterator[Action]:
-        batch = [memory for memory in batch if not memory.doubt.startswith(branches.DOUBT)]
+        batch = [memory for memory in batch if not memory.doubt.startswith(tending.DOUBT)]
         self._trace_symbols({name for memory in batch for name in references.symbols(memory)})
         for memory in batch:
             if moved := self._follow(memory):

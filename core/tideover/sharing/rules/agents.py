@@ -5,13 +5,12 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
-from tideover.base import files
+from tideover.base import files, git
 from tideover.base.errors import ConflictError, InvalidInputError
 from tideover.base.memory import Memory
 from tideover.base.repository import Repository
 from tideover.base.text_files import decode, read_text
 from tideover.sharing import approval, front_matter
-from tideover.sharing.git import git
 from tideover.sharing.rules import block, exporting, locations
 from tideover.sharing.rules.loaded import LOADED_BYTES
 from tideover.sharing.rules.reading import MAX_BYTES
@@ -165,7 +164,7 @@ def _shareable(store: Store | None, repository: Repository) -> list[Memory]:
 def _is_public(repository: Repository, name: str) -> bool:
     if repository.relative(os.path.expanduser(name)) != name or ".local." in name:
         return False
-    return not git(repository.root, "check-ignore", "--", name)
+    return not git.output(repository.root, "check-ignore", "--", name)
 
 
 def _source_text(repository: Repository, source: str, mask: Mask) -> str:

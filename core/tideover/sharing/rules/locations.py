@@ -67,10 +67,12 @@ def governed(source: str) -> tuple[str, ...]:
 
 
 def _nested(repository: Repository) -> list[str]:
-    from tideover.sharing.git import git
+    from tideover.base import git
 
     patterns = [f"*/{name}" for name in _NESTING]
-    listed = git(repository.root, "ls-files", "-z", "-co", "--exclude-standard", "--", *patterns)
+    listed = git.output(
+        repository.root, "ls-files", "-z", "-co", "--exclude-standard", "--", *patterns
+    )
     names = sorted(filter(None, (listed or "").split("\0")))
     return [name for name in names if "node_modules/" not in name]
 

@@ -2,7 +2,7 @@
 
 import re
 
-from tideover.sharing.git import git
+from tideover.base import git
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/]*@)?(\[[^]/]*\]|[^/:]*)(?::\d*)?(/[^?#]*)?", re.I)
 _SCP = re.compile(r"(?:[^/]*@)?([^/:\\]{2,}):(?!\d+/)(.*)")
@@ -18,6 +18,6 @@ def normalised(remote: str) -> str:
 
 def of_clone(root: str) -> list[str]:
     """Return a clone's remotes, `origin` first. A fork matches its team's project by another."""
-    names = sorted((git(root, "remote") or "").split(), key=lambda name: name != "origin")
-    urls = (git(root, "remote", "get-url", "--", name) for name in names)
+    names = sorted((git.output(root, "remote") or "").split(), key=lambda name: name != "origin")
+    urls = (git.output(root, "remote", "get-url", "--", name) for name in names)
     return list(dict.fromkeys(normalised(url) for url in urls if url))

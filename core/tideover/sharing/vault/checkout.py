@@ -3,8 +3,8 @@
 import os
 from functools import cached_property
 
+from tideover.base import git
 from tideover.base.repository import find
-from tideover.sharing.git import git
 from tideover.sharing.vault.place import MARKER, Place
 
 #: The origin of a note whose author cannot be told.
@@ -52,7 +52,7 @@ class Checkout:
         if not self.is_versioned or self._git("grep", "-l", memory_id, "HEAD", "--", "*.md"):
             return False
         options = ("-1", "-p", "--format=", "--no-merges", "--full-history", "--no-color")
-        patch = self._git("log", *options, "--no-textconv", f"-S{memory_id}", "--", "*.md") or ""
+        patch = self._git("log", *options, f"-S{memory_id}", "--", "*.md") or ""
         return {line[0] for line in patch.split("\n") if memory_id in line} == {"+"}
 
     def author(self, path: str) -> str:
@@ -72,7 +72,7 @@ class Checkout:
 
     @cached_property
     def _last_commits(self) -> dict[str, tuple[str, str]]:
-        options = ("-z", "--name-only", "--no-renames", "--relative", "--no-show-signature")
+        options = ("-z", "--name-only", "--no-renames", "--relative")
         listed = self._git("log", *options, "--format=/%H %an", "--", ".") or ""
         last: dict[str, tuple[str, str]] = {}
         commit = name = ""
@@ -91,10 +91,10 @@ class Checkout:
         return {commit for commit, _, what in entries if what.startswith("commit")}
 
     def _git(self, *arguments: str) -> str | None:
-        return git(self._place.folder, *arguments)
+        return git.output(self._place.folder, *arguments)
 
 
 def own_name(root: str) -> str:
     """Return the name under which this person commits."""
-    identity = git(root, "var", "GIT_AUTHOR_IDENT") or ""
+    identity = git.output(root, "var", "GIT_AUTHOR_IDENT") or ""
     return identity.partition(" <")[0] or os.environ.get("USER") or os.environ.get("USERNAME", "")

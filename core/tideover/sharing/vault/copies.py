@@ -1,7 +1,7 @@
 """The copies of a note that forgetting cannot remove."""
 
+from tideover.base import git
 from tideover.base.repository import Repository
-from tideover.sharing.git import git
 from tideover.sharing.vault import ledger
 from tideover.sharing.vault import place as places
 from tideover.sharing.vault.checkout import Checkout
@@ -27,9 +27,8 @@ def unreached(store: Store, repository: Repository, memory_id: str) -> list[str]
     if not place.in_tree:
         found.append(f"whatever syncs or backs up {place.folder}, and its version history")
     folder, paths = (repository.root, place.name) if place.in_tree else (place.folder, ".")
-    if git(folder, "log", "--all", "-1", "--format=%h", f"-S{memory_id}", "--", paths) or git(
-        folder, "log", "--all", "-1", "--format=%h", "--", f"{paths}/*/{memory_id}.*"
-    ):
+    searches = ((f"-S{memory_id}", "--", paths), ("--", f"{paths}/*/{memory_id}.*"))
+    if any(git.output(folder, "log", "--all", "-1", "--format=%h", *each) for each in searches):
         found.append(f"git history (`git log --all -- '*{memory_id}*'` lists the commits)")
         found.append("other clones, until you push and they pull")
     return found

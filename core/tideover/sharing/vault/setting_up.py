@@ -2,11 +2,10 @@
 
 import os
 
-from tideover.base import files
+from tideover.base import files, git
 from tideover.base.errors import InvalidInputError
 from tideover.base.home import home
 from tideover.base.repository import Repository
-from tideover.sharing.git import git
 from tideover.sharing.rules import locations
 from tideover.sharing.vault import place as places
 from tideover.sharing.vault.bundles import FORMAT
@@ -71,5 +70,5 @@ def switch_on(store: Store, repository: Repository, place: Place) -> None:
 
 
 def _tracked(repository: Repository) -> str:
-    listed = git(repository.root, "ls-files", "-z", "--", f"*/{MARKER}") or ""
+    listed = git.output(repository.root, "ls-files", "-z", "--", f"*/{MARKER}") or ""
     return listed.partition("\0")[0].removesuffix(f"/{MARKER}")

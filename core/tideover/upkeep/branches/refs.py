@@ -1,13 +1,12 @@
 """What git knows of branches, past and present. Nothing here writes or uses the network."""
 
 import os
-import subprocess
 from functools import cached_property
 from typing import NamedTuple
 
-from tideover.base import files, git
-from tideover.base.errors import SetupError
+from tideover.base import files
 from tideover.base.repository import Repository
+from tideover.upkeep.git import Git
 
 HEADS = "refs/heads/"
 _REMOTES = "refs/remotes/"
@@ -44,14 +43,11 @@ def version_of_refs(repository: Repository) -> str:
     return repr([(path, s.st_ino, s.st_mtime_ns, s.st_size) for path, s in found if s])
 
 
-class Git:
-    """One look at a repository."""
+class Refs(Git):
+    """One look at a repository's branches."""
 
     def __init__(self, repository: Repository) -> None:
-        self._folder = repository.common_dir
-        # A linked work tree may have been removed since the hook ran.
-        self._root = repository.root if os.path.isdir(repository.git_dir) else self._folder
-        self._options = ("--literal-pathspecs", *["--git-dir=."] * (self._root == self._folder))
+        super().__init__(repository)
         #: Each branch's ref and commit, local or remote, the most recently committed to first.
         self.tips: dict[str, str] = {}
         self._defaults: set[str] = set()
@@ -62,19 +58,6 @@ class Git:
                 self.tips[ref] = commit
             elif ref.startswith(_REMOTES):
                 self._defaults.add(name_of(target))
-
-    def lines(self, *arguments: str, given: str = "", may_fail: bool = False) -> list[str]:
-        try:
-            done = git.run(self._root, *self._options, *arguments, given=os.fsencode(given))
-            if not may_fail:
-                done.check_returncode()
-        except (OSError, subprocess.SubprocessError) as error:
-            how = "was not found" if isinstance(error, OSError) else f"{arguments[0]} failed"
-            raise SetupError(
-                f"git {how}, so the branches of {self._folder} were not looked at.",
-                remedy="Check that `git log` works there. Their memories are left as they are.",
-            ) from None
-        return done.stdout.decode("utf-8", "surrogateescape").split("\n")[:-1]
 
     def fork_point(self, one: str, other: str) -> str:
         """Return the newest commit that both have; empty if there is none, or one is lost."""

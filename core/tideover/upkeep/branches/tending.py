@@ -10,10 +10,10 @@ from tideover.store import branch_rows, changes, clock, memories, memory_writes
 from tideover.store.branch_rows import SCOPED, Sighting
 from tideover.store.connection import Store
 from tideover.store.merge import ADD, Change
-from tideover.upkeep import branches_watch
+from tideover.upkeep.branches import watch
 
 if TYPE_CHECKING:
-    from tideover.upkeep.branches_fate import Fate
+    from tideover.upkeep.branches.fate import Fate
 
 #: The tag of a branch's plan.
 PLAN = "plan"
@@ -35,10 +35,10 @@ class Outcome(NamedTuple):
 def tend(store: Store, repository: Repository, mask: Callable[[str], str]) -> list[Outcome]:
     """Call it outside a transaction. Unless a ref or a branch's memory changed, git is not run."""
     has_any = store.value(f"SELECT 1 FROM memories WHERE {SCOPED} LIMIT 1")
-    branches_watch.switch(repository, on=bool(has_any and repository.common_dir))
+    watch.switch(repository, on=bool(has_any and repository.common_dir))
     if not has_any or not repository.common_dir:
         return []
-    from tideover.upkeep.branches_git import version_of_refs
+    from tideover.upkeep.branches.refs import version_of_refs
 
     outcomes: list[Outcome] = []
     refs = version_of_refs(repository)
@@ -53,8 +53,8 @@ def tend(store: Store, repository: Repository, mask: Callable[[str], str]) -> li
 
 
 def _look(store: Store, repository: Repository, mask: Callable[[str], str]) -> list[Outcome]:
-    from tideover.upkeep.branches_fate import MOVED, Judge
-    from tideover.upkeep.branches_git import Git
+    from tideover.upkeep.branches.fate import MOVED, Judge
+    from tideover.upkeep.branches.refs import Refs
 
     by_branch: dict[str, list[Memory]] = {}
     for memory in memories.select(store, f"{SCOPED} ORDER BY said_at"):
@@ -62,7 +62,7 @@ def _look(store: Store, repository: Repository, mask: Callable[[str], str]) -> l
     before = branch_rows.load(store)
     now: dict[str, Sighting] = {}
     outcomes = []
-    judge = Judge(Git(repository))
+    judge = Judge(Refs(repository))
     for name, own in by_branch.items():
         # A branch that only another machine has is for that machine to judge.
         if not (name in before or judge.was_here(name) or _made_here(store, own[0])):
@@ -98,7 +98,7 @@ def _apply(store: Store, judged: Memory, fate: "Fate") -> Outcome | None:
 
 
 def _decide(memory: Memory, fate: "Fate") -> tuple[str, dict[str, Any]]:
-    from tideover.upkeep import branches_fate as fates
+    from tideover.upkeep.branches import fate as fates
 
     has_other_doubt = bool(memory.doubt) and not memory.doubt.startswith(DOUBT)
     sure: dict[str, Any] = {} if has_other_doubt else {"doubt": ""}

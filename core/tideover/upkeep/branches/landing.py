@@ -7,7 +7,7 @@ when their surroundings differ, and when they have been rewritten since.
 
 from collections.abc import Iterable
 
-from tideover.upkeep.branches_git import Git
+from tideover.upkeep.branches.refs import Refs
 
 _DIFF = ("diff-tree", "-r", "--no-renames", "--no-commit-id")
 _PATCH = (*_DIFF, "--patch", "--unified=0", "--full-index")
@@ -16,7 +16,7 @@ _MOST_COMMITS = 1000
 _MOST_PATHS = 200
 
 
-def share(git: Git, work: str, target: str) -> float | None:
+def share(git: Refs, work: str, target: str) -> float | None:
     """Return the part of the changes up to `work` that `target` has, or None if nobody can tell."""
     base = git.fork_point(work, target)
     if not base:
