@@ -22,8 +22,8 @@ from pathlib import Path
 
 from benchmarks.masking_cases import hostile
 from benchmarks.masking_cases.templates import Case, fill, is_caught, rounds
-from tideover.redact.masker import Masker
-from tideover.redact.rules.table import may_hold_something
+from tideover.redact.masker import PERSONAL, Masker
+from tideover.redact.rules.table import candidates
 
 FILLINGS = 8
 ORDINARY_TURN = (
@@ -97,11 +97,13 @@ def flagged_by_detect_secrets(cases: list[Case]) -> list[bool]:
 def real_messages(masker: Masker, path: Path, show: bool) -> None:
     lines = path.read_text(encoding="utf-8").split("\n")
     texts = [message["text"] for line in lines if line for message in json.loads(line)["messages"]]
+    masker.mask("ann@acme.dev")  # loading Presidio is not timed
     start = time.process_time()
     masked = [masker.mask(text) for text in texts]
     speed = sum(map(len, texts)) / (time.process_time() - start) / 1e6
     print(f"\nReal messages changed     {share([bool(result.kinds) for result in masked])}")
-    print(f"  that load Presidio      {share([may_hold_something(text) for text in texts])}")
+    personal = [any(kind in PERSONAL for *_, kind in candidates(text)) for text in texts]
+    print(f"  that load Presidio      {share(personal)}")
     print(f"  million characters/s    {speed:.1f}")
     for result in masked if show else ():
         for line in result.text.splitlines():

@@ -126,7 +126,7 @@ def test_a_fault_raises_without_the_text(monkeypatch):
     def fail(text):
         raise ValueError(text)
 
-    monkeypatch.setattr(masker, "may_hold_something", fail)
+    monkeypatch.setattr(masker, "candidates", fail)
     text = "mari" + "gold"
     with pytest.raises(SetupError, match="ValueError") as caught:
         Masker().mask(text)
@@ -135,9 +135,9 @@ def test_a_fault_raises_without_the_text(monkeypatch):
 
 
 def test_without_presidio_nothing_unchecked_comes_back(monkeypatch):
-    monkeypatch.setitem(sys.modules, "tideover.redact.analyzer", None)
+    monkeypatch.setitem(sys.modules, "tideover.redact.presidio", None)
     with pytest.raises(SetupError, match="cannot be imported"):
-        Masker().mask("DB_PASSWORD=tulip42")
+        Masker().mask("Mail ann@acme.co.uk")
 
 
 def test_presidio_loads_only_when_needed_and_stays_offline_and_silent(home):
@@ -151,7 +151,7 @@ def refuse(event, arguments):
         raise OSError
 sys.addaudithook(refuse)
 from tideover.redact.masker import Masker
-Masker().mask("Use pnpm, not npm. The token is kept in src/auth/session.ts since v2.3.1.")
+Masker().mask("DB_PASSWORD=tulip42. The token is kept in src/auth/session.ts since v2.3.1.")
 print(sorted({"presidio_analyzer", "regex", "dataclasses"} & set(sys.modules)))
 print(Masker().mask("Mail ann@acme.co.uk").text, "presidio_analyzer" in sys.modules, attempts)
 """

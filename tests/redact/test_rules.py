@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from benchmarks.masking_cases.templates import fill, is_caught, is_exact, rounds
 from tideover.redact.masker import Masker
 from tideover.redact.rule import fold
-from tideover.redact.rules.table import RULES, may_hold_something
+from tideover.redact.rules.table import RULES, candidates
 
 MASKER = Masker()
 EACH_RULE = pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
@@ -22,8 +22,9 @@ def filled(templates):
 def test_a_rule_finds_its_examples_by_itself(rule):
     assert rule.examples
     for case in filled(rule.examples):
-        assert rule.is_cued(fold(case.text)), case.template
-        assert any(rule.find(case.text, fold(case.text))), case.template
+        found = set(rule.find(case.text, fold(case.text), rule.cues))
+        assert found, case.template
+        assert found <= candidates(case.text), case.template
 
 
 @EACH_RULE
@@ -70,9 +71,9 @@ def jumbles(draw):
 
 @settings(max_examples=300)
 @given(jumbles())
-def test_the_cheap_check_misses_nothing_that_a_rule_finds(text):
-    if any(any(rule.find(text, fold(text))) for rule in RULES):
-        assert may_hold_something(text)
+def test_the_cues_hide_nothing_that_a_rule_finds(text):
+    found = {span for rule in RULES for span in rule.find(text, fold(text), rule.cues)}
+    assert candidates(text) == found
 
 
 @settings(max_examples=300)

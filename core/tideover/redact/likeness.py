@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 
 from tideover.redact import shapes, words
 from tideover.redact.rule import Pattern
@@ -18,7 +19,7 @@ _LEET = Pattern(r"[a-z][013457@$]{1,2}[a-z]")
 _DISGUISED = Pattern(r"[a-z]++[013457]++[a-z][a-z013457]*(?<=[a-z])")
 _UNDISGUISE = str.maketrans("013457", "oieast")
 _VERSIONED = Pattern(
-    r"\d\.\d|-v\d|^[a-z]+-\d\d?$|"
+    r"\d\.\d|-v\d|^[a-z]+-\d\d?$|\d%$|^[a-z]+-\d\d?(?:-[a-z]+)+$|"
     r"@(?:\d\d?$|v\d|latest|next|main|[\w-]+\.\w)|\*\*|&#|%[\dA-F]{2}.*%"
 )
 _NUMBERED_ITEMS = words.vocabulary("issue pr bug ticket finding step item task error test build")
@@ -38,6 +39,7 @@ def is_common(word: str) -> bool:
     return word in _common or word.removesuffix("s") in _common
 
 
+@lru_cache(maxsize=4096)
 def likeness(value: str) -> int:
     """Return UNLIKELY for web-01, LIKELY for dragon42 and UNMISTAKABLE for Dragon#42."""
     if value.lower() in FAVOURITES:

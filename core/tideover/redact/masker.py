@@ -8,12 +8,13 @@ from tideover.base import faults
 from tideover.base.errors import SetupError
 from tideover.redact import custom
 from tideover.redact.rule import Pattern, Span, before, fold, occurrences
-from tideover.redact.rules.table import may_hold_something
+from tideover.redact.rules.table import candidates
 
 KINDS = (
     *("private", "private-key", "jwt", "token", "password", "secret", "cookie", "custom"),
     *("iban", "card", "bank-account", "phone", "email"),
 )
+PERSONAL = ("iban", "card", "phone", "email")
 _PLACEHOLDER = Pattern(rf"\[redacted:(?:{'|'.join(KINDS)})\]")
 _PRIVATE_TAG = Pattern(r"<(/?)private(?:\s[^<>]{0,200})?>")
 _MOST_PASSES = 8
@@ -74,11 +75,9 @@ class Masker:
         seen = text
         if "[redacted:" in text:
             seen = _PLACEHOLDER().sub(lambda match: "*" * len(match[0]), text)
+        found = _confirmed(seen, candidates(seen))
         spans = list(custom.find(self._patterns, seen))
-        if may_hold_something(seen):
-            from tideover.redact.analyzer import analyze
-
-            found = analyze(seen)
+        if found:
             spans += [*found, *_echoes(seen, found)]
         if self._allow:
             values = {seen[start:end] for start, end, _ in spans}
@@ -90,6 +89,20 @@ class Masker:
             spans = [span for span in spans if kept.find(0, span[0], span[1]) >= 0]
         merged = _merge(spans)
         return merged if seen is text else list(_around_placeholders(text, merged))
+
+
+def _confirmed(text: str, spans: Iterable[Span]) -> list[Span]:
+    """Presidio has the last word on personal data, and is loaded only when there may be some."""
+    kept = []
+    for start, end, kind in sorted(spans):
+        length = end - start
+        if kind in PERSONAL:
+            from tideover.redact.presidio import confirmed_length
+
+            length = confirmed_length(kind, text[start:end])
+        if length:
+            kept.append((start, start + length, kind))
+    return kept
 
 
 def _private_passages(text: str) -> Iterator[Span]:

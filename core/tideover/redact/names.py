@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from tideover.redact import shapes, values, words
 from tideover.redact.likeness import is_common
@@ -11,22 +12,8 @@ from tideover.redact.words import vocabulary
 
 #: Every name that `classify` accepts holds one of these.
 STEMS = (
-    *(
-        "pass",
-        "pw",
-        "psw",
-        "pssw",
-        "pasw",
-        "login",
-        "psk",
-        "pin",
-        "secret",
-        "token",
-        "key",
-        "cred",
-        "auth",
-        "salt",
-    ),
+    *("pass", "pw", "psw", "pssw", "pasw", "login", "psk", "pin", "secret", "token", "key"),
+    *("cred", "auth", "salt"),
     *("pepper", "seed", "sess", "sid", "sig", "jwt", "bearer", "pat", "mnemonic", "cookie"),
     *("licen", "hmac", "otp", "csrf", "xsrf", "clave", "mdp", "code", "_sk", "api", "appid"),
     *sorted(word for word in words.PASSWORD_ABROAD if "pass" not in word),
@@ -122,6 +109,7 @@ VAGUE = Role("secret", values.is_key)
 SESSION = Role("secret", _is_session_key)
 
 
+@lru_cache(maxsize=4096)
 def classify(name: str) -> Role | None:
     """Return the role of `DB_PASSWORD`, `apiKey` or `--client-secret`; None for other names."""
     parts = _parts(name)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 
 #: Start, end and kind of a value.
 Span = tuple[int, int, str]
@@ -57,33 +57,26 @@ class Rule:
         self.near_misses = near_misses
         self._pattern = Pattern(pattern)
         self._read = read
-        self._cues = tuple(cues)
-        self._ascii_cues = tuple(filter(str.isascii, self._cues))
+        self.cues = frozenset(cues)
         self._anchored = anchored
         self._cased = cased
 
-    def is_cued(self, folded: str) -> bool:
-        return not self._cues or any(map(folded.__contains__, self._possible_cues(folded)))
-
-    def _possible_cues(self, folded: str) -> tuple[str, ...]:
-        return self._ascii_cues if folded.isascii() else self._cues
-
-    def find(self, text: str, folded: str) -> Iterator[Span]:
+    def find(self, text: str, folded: str, held: Set[str]) -> Iterator[Span]:
+        """`held` has the cues that the folded text holds."""
         done = 0
-        for match in self._matches(text if self._cased else folded, folded):
+        for match in self._matches(text if self._cased else folded, folded, held):
             if match.end() > done:  # a long value is read once, whatever matches inside it
                 for span in self._read(match, text):
                     done = max(done, span[1])
                     yield span
 
-    def _matches(self, subject: str, folded: str) -> Iterator[re.Match[str]]:
+    def _matches(self, subject: str, folded: str, held: Set[str]) -> Iterator[re.Match[str]]:
         if not self._anchored:
             yield from self._pattern().finditer(subject)
             return
-        end = 0
-        cues = filter(folded.__contains__, self._possible_cues(folded))
-        for at in sorted({at for cue in cues for at in occurrences(folded, cue)}):
-            if at >= end and (match := self._pattern().match(subject, at)):
+        end, match_at = 0, self._pattern().match
+        for at in sorted({at for cue in self.cues & held for at in occurrences(folded, cue)}):
+            if at >= end and (match := match_at(subject, at)):
                 end = match.end()
                 yield match
 

@@ -64,8 +64,9 @@ def _nearest_before(near: list[str]) -> bool | None:
     for index in reversed(range(len(near))):
         word, qualifier = near[index], near[index - 1] if index else ""
         if word in _TELLING or word.endswith(("token", "secret", "password")):
-            plain = word in ("key", "token") and not names.classify(f"{qualifier}_{word}")
-            return not plain and qualifier not in _HARMLESS
+            role = names.classify(f"{qualifier}_{word}")
+            plain = word in ("key", "token") and not role
+            return (word == "key" and role is names.SECRET) or not (plain or qualifier in _HARMLESS)
         if word in _HARMLESS and len(near) - index <= 4:
             return False
     return None

@@ -31,6 +31,9 @@ _PROGRAMS = {
     "net": r" (?:user \S+|use .{1,80}/user:\S+) (?!/)",
     "wpa_passphrase": r" \S+ ",
     "aws": r" --name \S*(?i:pass|secret|token|key)\S* .{0,80}?--value[ =]",
+    "mc": r" alias set \S+ \S+ \S+ ",
+    "acl": r" (?i:setuser) .{1,100}?>",
+    "pragma": r" (?i:(?:re)?key) ?= ?",
     "xfreerdp": r" /p:",
     "nmcli": r" password ",
 }
@@ -68,9 +71,7 @@ def _read_program(match: re.Match[str], text: str) -> Iterator[Span]:
                 yield at - len(user) - 1, at - 1, "token"
         if value and match[0] in ("vault", "net") and not shapes.is_chosen(value.text):
             return
-        if (value and not value.text.replace(":", "").isdigit()) or (
-            value and ":" not in value.text
-        ):
+        if value and not (":" in value.text and value.text.replace(":", "").isdigit()):
             yield from _password(text, value)
 
 
@@ -110,6 +111,8 @@ RULES = (
             "curl -u 'admin:«open sesame ‹d2›»' https://ci.acme.dev",
             "sshpass -p «Tiger!‹d4›» ssh deploy@10.0.0.5",
             "docker login -u ci \\\n  -p «‹a16›» registry.acme.dev",
+            "ACL SETUSER app on >«foxglove» ~* +@all",
+            "PRAGMA key = '«foxglove»';",
             "redis-cli -h cache -a «foxglove» ping",
         ),
         near_misses=(
@@ -125,13 +128,8 @@ RULES = (
         r"[^|\n]{0,120}?(?:-stdin|--with-token|secret (?:set|put|create)))",
         _read_piped,
         cues=[
-            "sudo -s",
-            "chpasswd",
-            "-stdin",
-            "--with-token",
-            "secret set",
-            "secret put",
-            "secret create",
+            *("sudo -s", "chpasswd", "-stdin", "--with-token"),
+            *("secret set", "secret put", "secret create"),
         ],
         examples=("echo '«marigold»' | sudo -S reboot", 'echo "root:«Birch‹d3›»" | chpasswd'),
         near_misses=('echo "$TOKEN" | docker login --password-stdin',),
@@ -158,15 +156,8 @@ RULES = (
         r"password[^\n()]{0,20}\)\.(?:type|fill|send_?keys)\((?=[\"'])",
         _read_next,
         cues=[
-            '", "',
-            "', '",
-            '","',
-            "','",
-            "hash",
-            "make_password",
-            ").type(",
-            ").fill(",
-            ").send",
+            *('", "', "', '", '","', "','"),
+            *("hash", "make_password", ").type(", ").fill(", ").send"),
         ],
         examples=(
             'requests.get(url, auth=("admin", "«marigold»"))',

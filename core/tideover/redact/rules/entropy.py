@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from tideover.redact import shapes, words
 from tideover.redact.likeness import is_common
@@ -45,6 +46,7 @@ def _read_run(match: re.Match[str], text: str) -> Iterator[Span]:
         yield start, end, "secret"
 
 
+@lru_cache(maxsize=4096)
 def _is_opaque(run: str) -> bool:
     """Say whether this is random throughout, and no path or name with a random part."""
     if run.islower() and not shapes.has_digit(run):
@@ -118,6 +120,7 @@ RULES = (
             "Here you go: «‹a40›»",
             "The Datadog key for staging is «‹h32›».",
             "Use «‹h40›» as the API token.",
+            "`SESSION_KEY` should be `«‹h48›»`",
             "«acme_live_‹h24›»",
             "Новый ключ «‹h32›», старый отозван",
         ),

@@ -11,7 +11,8 @@ from tideover.redact.rule import Pattern, Rule, Span, before, fold
 
 _PASSWORD = Pattern(
     r"pa*s{1,3}o?w|p/w|pwd?\b|psw|psk|mdp|secret\b|\bcred(?:s|entials?)\b|protected (?:with|by)|"
-    r"(?<![a-z])(?<!we )(?<!to )(?<!tests )pass(?:phrase|code|e)?(?![a-z]|\",)|clave"
+    r"(?<![a-z])(?<!we )(?<!to )(?<!s )(?<!all )pass(?![a-z]|\",)|"
+    r"(?<![a-z])pass(?:phrase|code|e)(?![a-z])|clave"
 )
 _LOGIN_STEMS = words.vocabulary(
     """login logon logged logging sign auth user admin root connect wifi wi-fi ssid account ssh sudo
@@ -114,6 +115,7 @@ RULES = (
         "password-like word near a cue",
         r"(?a)[\d!@#$%^&][\w!@#$%^&*?.+~-]*+",
         _read_word,
+        cues="0123456789!@#$%^&",
         cased=True,
         examples=(
             "It's asking for a password. Try «marigold‹d2›».",
@@ -125,6 +127,7 @@ RULES = (
         near_misses=(
             "The password prompt is broken on iOS17 and Ubuntu22.04.",
             "Reset the password for marigold42.",
+            "All files pass `markdownlint2` now.",
             "Log in to web-01 and install react@18.",
         ),
     ),

@@ -9,6 +9,7 @@ from tideover.redact import shapes
 from tideover.redact.rule import Pattern, Rule, Span, before, fold, line_after, line_before
 from tideover.redact.words import vocabulary
 
+_DIGITS = "0123456789"
 _MAILBOX = Pattern(r"(?a)[A-Za-z\d][\w.%+'-]*$")
 _NOBODY = vocabulary("git noreply no-reply you your user username name email someone foo test")
 _RESERVED = vocabulary("example test invalid localhost local internal lan yourdomain")
@@ -105,8 +106,9 @@ def _passes_luhn(digits: str) -> bool:
 
 
 def _read_iban(match: re.Match[str], text: str) -> Iterator[Span]:
-    if match[0].isupper() or "iban" in fold(line_before(text, match.start(), 40)):
-        yield *match.span(), "iban"
+    start, end = match.start() - 2, match.end()
+    if text[start:end].isupper() or "iban" in fold(line_before(text, start, 40)):
+        yield start, end, "iban"
 
 
 RULES = (
@@ -127,6 +129,7 @@ RULES = (
         "phone, card or account number",
         r"(?a)[+(\d](?<![+(](?=\D))(?:[.()-]{0,2} ?\(?\d){5,}+",
         _read_number,
+        cues=_DIGITS,
         examples=(
             "Call «+44 20 7946 0958» after five.",
             "I'm on «(415) 555-2671».",
@@ -143,8 +146,10 @@ RULES = (
     ),
     Rule(
         "IBAN",
-        r"(?a)\b[A-Za-z]{2}\d\d ?[A-Za-z\d]{4}(?: ?[A-Z\d]{4}){1,6}(?: ?[A-Z\d]{1,3})?\b",
+        # A search that starts at a digit is quick, so the country is looked back at.
+        r"(?a)\d(?<=\b[A-Za-z]{2}\d)\d ?[A-Za-z\d]{4}(?: ?[A-Z\d]{4}){1,6}(?: ?[A-Z\d]{1,3})?\b",
         _read_iban,
+        cues=_DIGITS,
         cased=True,
         examples=("Pay to «DE89 3704 0044 0532 0130 00» today.",),
         near_misses=("DE00 3704 0044 0532 0130 00", "ES2022 and RS256"),

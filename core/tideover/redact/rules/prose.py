@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from tideover.redact import shapes, values, words
+from tideover.redact import names, shapes, values, words
 from tideover.redact.likeness import is_common, likeness
 from tideover.redact.rule import Pattern, Rule, Span, before, line_before
 from tideover.redact.sentences import LINKS, STATING, ends_clause, following
@@ -139,6 +139,8 @@ def _read_sentence(match: re.Match[str], text: str) -> Iterator[Span]:
         return
     if noun == "code" and _CODES.isdisjoint(lead.lower().split()[-1:]):
         return
+    if noun == "token" and not names.classify(" ".join([*lead.split()[-1:], noun])):
+        return  # a design token, a page token
     if noun.isascii():
         joined = lead[-1:].isascii() and lead[-1:].isalnum() and not noun.startswith("passwor")
         if joined or lead.endswith(("/", ".", "$", "<", "{")) or _IN_CODE().match(text, at):
@@ -209,6 +211,7 @@ RULES = (
             "The password must be 12-64 characters, and is stored as SHA-256.",
             "The password is `DB_PASSWORD` in the environment.",
             "Reset the password for user42.",
+            "The design token is color-primary-500.",
             "All 12 tests pass on python3.12.",
             "密码使用 bcrypt 加密",
         ),

@@ -1,6 +1,7 @@
-"""Every rule, and the cheap check that says whether a text is worth loading Presidio for."""
+"""Every rule, and what they find together."""
 
-from tideover.redact.rule import fold
+from tideover.redact.cues import CueFinder
+from tideover.redact.rule import Span, fold
 from tideover.redact.rules import (
     commands,
     entropy,
@@ -26,9 +27,12 @@ RULES = (
     *entropy.RULES,
     *personal.RULES,
 )
+_CUES = CueFinder(cue for rule in RULES for cue in rule.cues)
 
 
-def may_hold_something(text: str) -> bool:
-    """Say whether any rule has a candidate. Only the rules that the text cues are compiled."""
+def candidates(text: str) -> set[Span]:
+    """Only the rules that the text cues are compiled and run."""
     folded = fold(text)
-    return any(any(rule.find(text, folded)) for rule in RULES if rule.is_cued(folded))
+    held = _CUES.held_by(folded)
+    cued = (rule for rule in RULES if not rule.cues or not held.isdisjoint(rule.cues))
+    return {span for rule in cued for span in rule.find(text, folded, held)}

@@ -85,6 +85,8 @@ RULES = (
         "provider's prefix",
         r"(?a)(?<![^\W_])(?=[\w+/.:=~%-]{18})[A-Za-z1]",
         _read_prefixed,
+        cues=map(str.lower, PREFIXES),
+        anchored=True,
         cased=True,
         examples=(
             "use «ghp_‹a36›» for now",

@@ -100,25 +100,20 @@ RULES = (
         "secret address",
         r"(?:hooks\.slack\.com/\w{1,12}|/api/webhooks/\d{1,24}|office\.com/webhook\w{0,2}|"
         r"zapier\.com/hooks/catch|infura\.io(?:/ws)?/v3|alchemy(?:api)?\.\w{2,3}/v2|quiknode\.pro|"
-        r"hc-ping\.com|/with/key|/(?:web)?hooks?|/token|/reset(?:-password)?|/invite|/magic-link)/([\w/@-]{12,}+)",
+        r"hc-ping\.com|/with/key|/(?:web)?hooks?|/token|/reset(?:-password)?|/magic-link|"
+        r"/(?:join|invite|invitation|verify|activate)s?)/([\w/@-]{12,}+)",
         _read_webhook,
         cues=[
-            "hook",
-            "infura",
-            "alchemy",
-            "quiknode",
-            "hc-ping",
-            "/key/",
-            "/token/",
-            "/reset",
-            "/invite/",
-            "/magic",
+            *("hook", "infura", "alchemy", "quiknode", "hc-ping", "/key/", "/token/", "/reset"),
+            *("/magic", "/join", "/invit", "/verify", "/activate"),
         ],
         examples=(
             "https://hooks.slack.com/services/«T‹u8›/B‹u8›/‹a24›»",
             "https://discord.com/api/webhooks/‹d18›/«‹a68›»",
+            "tideover team join https://memory.acme.dev/join/«‹h40›»",
         ),
         near_misses=(
+            "https://docs.acme.dev/join/getting-started",
             "src/hooks/useSessionStorage.ts",
             "https://hooks.slack.com/services/T000/B000/XXXXXXXX",
         ),
