@@ -59,6 +59,11 @@ def main():
             )
 
         def hook(event, round_, **fields):
+            if event != "SessionStart":
+                measure(
+                    scratch.hook, scratch.payload("SessionStart", f"s{round_}", source="startup")
+                )
+                scratch.wait_for_worker()
             cost = measure(scratch.hook, scratch.payload(event, f"s{round_}", **fields))
             measure(scratch.hook, scratch.payload("SessionEnd", f"s{round_}"))
             scratch.wait_for_worker()

@@ -310,3 +310,12 @@ def test_a_sync_that_dies_at_any_write_is_finished_by_the_next(ana, monkeypatch,
     status = ana.sync()
     assert (status.notes, status.problems, ana.stored()) == (1, (), {memory.id: memory})
     assert len(list(ana.vault.glob(".tideover-changes/*.json"))) == 1
+
+
+def test_a_vault_of_a_later_format_is_neither_read_nor_written(ana):
+    ana.write(place.MARKER, "2\n")
+    note = ana.write("Rules/tabs.md", "Use tabs.")
+    ana.add(SQLITE)
+    (problem,) = ana.sync().problems
+    assert problem.remedy == "Upgrade Tideover."
+    assert (ana.texts(), ana.notes(), note.read_text()) == ([SQLITE], [note], "Use tabs.")

@@ -108,3 +108,29 @@ def test_on_a_terminal_a_key_needs_no_enter(project, pair):
     os.close(ours)
     os.close(theirs)
     assert [memory.id for memory in project.memories.list()] == [pair[1].id]
+
+
+def test_captured_memories_reach_the_vault_only_by_a_yes(cli, agent, press, repo):
+    def notes():
+        return [path.read_text("utf-8") for path in repo.glob(".tideover/[A-Z]*/*.md")]
+
+    def waiting():
+        return cli("health", "--json")["review"]["approval"]
+
+    session = agent()
+    session.say("Use SQLite, not Redis, because we want no daemon.")
+    session.say("Never push to main.")
+    session.say("Use pnpm, not npm, because it is faster.")
+    session.say("Always write the changelog in English.")
+    assert waiting() == 0  # there is nowhere to go yet
+    cli("vault", "init")
+    assert (waiting(), notes()) == (4, [])
+
+    press("ynas", "approval")
+    (note,) = notes()
+    assert "SQLite" in note and waiting() == 1
+    cli("vault", "init", "--share-all")
+    assert waiting() == 0
+    assert sorted("SQLite" in each for each in notes() if "changelog" not in each) == [True]
+    assert len(notes()) == 2
+    assert not any(b"push to" in path.read_bytes() for path in repo.glob(".tideover/*/*"))

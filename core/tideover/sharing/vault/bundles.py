@@ -15,11 +15,10 @@ from tideover.base.home import home
 from tideover.base.text_files import read_text
 from tideover.sharing import travel
 from tideover.sharing.vault.notes import NoteError
-from tideover.sharing.vault.place import LOG_FOLDER, Place
+from tideover.sharing.vault.place import FORMAT, LOG_FOLDER, Place
 from tideover.store import changes, clock
 from tideover.store.merge import Change, merge
 
-FORMAT = 1
 MAX_BYTES = 8 * 1024 * 1024
 
 _NAME = re.compile(r"([0-9a-f]{20})\.([0-9a-f]{8})\b.*")

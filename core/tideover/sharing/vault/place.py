@@ -13,6 +13,8 @@ DEFAULT_FOLDER = ".tideover"
 #: The change log's files. A folder is a vault if it has this one, with `MARKER` in it.
 LOG_FOLDER = ".tideover-changes"
 MARKER = f"{LOG_FOLDER}/format"
+#: Of the vault as a whole, in `MARKER`, and of each file of its log.
+FORMAT = 1
 FOLDERS = {
     "decision": "Decisions",
     "rule": "Rules",
@@ -51,6 +53,11 @@ class Place:
 
     def is_present(self) -> bool:
         return os.path.isfile(self.path(MARKER)) and not self.is_reached_by_link()
+
+    def is_of_later_format(self) -> bool:
+        with open(self.path(MARKER), "rb") as file:
+            number = file.read(16).strip()
+        return number.isdigit() and int(number) > FORMAT
 
 
 class Listing:

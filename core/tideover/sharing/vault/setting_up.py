@@ -8,8 +8,7 @@ from tideover.base.home import home
 from tideover.base.repository import Repository
 from tideover.sharing.rules import locations
 from tideover.sharing.vault import place as places
-from tideover.sharing.vault.bundles import FORMAT
-from tideover.sharing.vault.place import DEFAULT_FOLDER, FOLDERS, LOG_FOLDER, MARKER, Place
+from tideover.sharing.vault.place import DEFAULT_FOLDER, FOLDERS, FORMAT, LOG_FOLDER, MARKER, Place
 from tideover.store.connection import Store
 
 # The same bytes in every clone, so that two people who both set it up do not conflict.
