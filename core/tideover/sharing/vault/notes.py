@@ -141,14 +141,19 @@ def _parse(path: str, data: bytes, parts: front_matter.Parts, mask: Mask) -> Not
         said.pop("branch", None)
     elif not said.get("branch"):
         raise ValueError("`scope: branch` needs a `branch`")
-    if keys.get("date"):
+    if date := keys.get("date"):
         try:
-            said["date"] = dates.day(dates.seconds(keys["date"], as_written=True))
+            said["date"] = dates.day(dates.seconds(_unlinked(date), as_written=True))
         except ValueError as error:
             raise ValueError(f"`date` {error}") from None
     links = {name: linked_names(keys.get(name)) for name in LINKS}
     has_secret = said["text"].count("[redacted:") > words.count("[redacted:")
     return Note(path, data, found[1].lower() if found else "", said, links, parts, has_secret)
+
+
+def _unlinked(date: object) -> object:
+    """In Obsidian a date is often a link to that day's note."""
+    return "".join(linked_names(date)) if str(date).startswith("[[") else date
 
 
 def _words(body: str) -> str:
