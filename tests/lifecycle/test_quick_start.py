@@ -1,4 +1,3 @@
-import compileall
 import os
 import shutil
 import subprocess
@@ -15,7 +14,7 @@ import os, sys
 sys.path += sys.argv[2:]
 path = os.path.join(sys.argv[2], "tideover", "lifecycle", "quick_start.py")
 exec(open(path).read(), start := {"__name__": "quick_start", "__file__": path})
-exec(sys.argv[1], {"__builtins__": start["_BUILTINS"]})
+exec(sys.argv[1], {"__builtins__": start["Importer"](sys.argv[2]).builtins})
 """
 
 
@@ -32,16 +31,31 @@ def printed(source, program):
     return subprocess.check_output(command, text=True).split()
 
 
-def test_bytecode_is_used_only_while_it_matches_its_source(source):
-    program = "from tideover.base import events; print(events.STOP)"
+def test_bundled_code_is_used_only_while_it_matches_its_source(source):
+    program = "from tideover.base.events import STOP; print(STOP)"
     events = source / "base" / "events.py"
     os.utime(events, (1e9, 1e9))
-    compileall.compile_dir(events.parent, quiet=1)
+    assert printed(source, program) == ["stop"]
+    shutil.rmtree(events.with_name("__pycache__"))
     events.write_bytes(events.read_bytes().replace(b'"stop"', b'"halt"'))
     os.utime(events, (1e9, 1e9))
     assert printed(source, program) == ["stop"]
     os.utime(events, (2e9, 2e9))
     assert printed(source, program) == ["halt"]
+
+
+def test_a_damaged_bundle_is_made_anew_and_one_that_cannot_be_written_is_done_without(source):
+    program = "from tideover.base.events import STOP; print(STOP)"
+    printed(source, program)
+    (bundle,) = source.parent.glob("*.bundle")
+    whole = bundle.read_bytes()
+    for damaged in (b"", whole[:500], bytes(len(whole)), b"N", b"plain text"):
+        bundle.write_bytes(damaged)
+        assert printed(source, program) == ["stop"]
+        assert b"events.py" in bundle.read_bytes() != damaged
+    bundle.unlink()
+    bundle.mkdir()
+    assert printed(source, program) == ["stop"]
 
 
 def test_apsw_works_without_collections_and_with_it_later(source):

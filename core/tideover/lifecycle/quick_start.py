@@ -1,7 +1,8 @@
 """Runs a hook with an importer of its own, since most of a hook's time goes on imports.
 
-Python's importer searches folders, takes locks and builds a spec for each of some sixty small
-modules. This one knows where ours are. The launcher runs this file before `tideover` is imported.
+Python's importer searches folders, takes locks and reads a file for each of some sixty small
+modules. This one knows where ours are, and keeps the code of those that are imported together in
+one file. The launcher runs it before `tideover` is imported.
 """
 
 import _collections_abc
@@ -17,88 +18,116 @@ if TYPE_CHECKING:
     from types import CodeType
     from typing import Any
 
+    #: A source's path, time and size.
+    Stamp = tuple[str, int, int]
+
 _SOURCE_ROOT = __file__.rsplit(os.sep, 3)[0]
-_TAG = sys.implementation.cache_tag
-_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _Module = type(sys)
+
+
+class Importer:
+    """Imports our modules, and gives them its `run` as their `__import__`. Others keep Python's."""
+
+    def __init__(self, bundles_folder: str) -> None:
+        self._folder = bundles_folder
+        self.builtins = {**vars(builtins), "__import__": self.run}
+        #: That of the outermost import under way.
+        self._bundle: _Bundle | None = None
+
+    def run(
+        self,
+        name: str,
+        globals: "Any" = None,
+        locals: "Any" = None,
+        fromlist: "Sequence[str] | None" = None,
+        level: int = 0,
+    ) -> "Any":
+        if name == "__future__":
+            return _Future
+        if name == "apsw":
+            _import_apsw()
+        if name.partition(".")[0] != "tideover":
+            return __import__(name, globals, locals, fromlist or (), level)
+        module = sys.modules.get(name) or self.module(name)
+        if not fromlist:
+            return sys.modules["tideover"]
+        if "__path__" in (names := vars(module)):
+            for each in fromlist:
+                if each not in names:
+                    self.module(f"{name}.{each}")
+        return module
+
+    def module(self, name: str) -> "Any":
+        if self._bundle:
+            return self._load(name, self._bundle)
+        self._bundle = bundle = _Bundle(f"{self._folder}{os.sep}{name}.{MAGIC_NUMBER.hex()}.bundle")
+        try:
+            module = self._load(name, bundle)
+            if bundle.has_changed:
+                bundle.save()
+        finally:
+            self._bundle = None
+        return module
+
+    def _load(self, name: str, bundle: "_Bundle") -> "Any":
+        parent, _, child = name.rpartition(".")
+        package = parent and (sys.modules.get(parent) or self._load(parent, bundle))
+        if name in sys.modules:
+            return sys.modules[name]
+        module = _Module(name)
+        stem = f"{_SOURCE_ROOT}{os.sep}{name.replace('.', os.sep)}"
+        try:
+            code = bundle.code(name, source := f"{stem}.py")
+        except FileNotFoundError:
+            code = bundle.code(name, source := f"{stem}{os.sep}__init__.py")
+            module.__path__ = [stem]
+        vars(module).update(__file__=source, __builtins__=self.builtins)
+        sys.modules[name] = module
+        try:
+            exec(code, vars(module))
+        except BaseException:
+            del sys.modules[name]
+            raise
+        if package:
+            setattr(package, child, module)
+        return module
+
+
+class _Bundle:
+    """The code of a module and of those that it imports. It is a cache, and mends itself."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self.has_changed = False
+        self._compiled: dict[str, tuple[Stamp, CodeType]] = {}
+        try:
+            with open(path, "rb", buffering=0) as file:
+                self._compiled.update(marshal.loads(file.read()))
+        except (OSError, EOFError, ValueError, TypeError):
+            pass
+
+    def code(self, name: str, source: str) -> "CodeType":
+        status = os.stat(source)
+        stamp = (source, status.st_mtime_ns, status.st_size)
+        if name not in self._compiled or self._compiled[name][0] != stamp:
+            code = SourceFileLoader(name, source).get_code(name)
+            assert code
+            self._compiled[name], self.has_changed = (stamp, code), True
+        return self._compiled[name][1]
+
+    def save(self) -> None:
+        from tideover.base.files import write_atomically
+
+        try:
+            write_atomically(self._path, marshal.dumps(self._compiled), sync=False)
+        except OSError:
+            pass  # only slower
 
 
 class _Future:
     """The compiler has acted on `from __future__ import annotations`. Only the name is wanted."""
 
     annotations = None
-
-
-def _import(
-    name: str,
-    globals: "Any" = None,
-    locals: "Any" = None,
-    fromlist: "Sequence[str] | None" = None,
-    level: int = 0,
-) -> "Any":
-    """What `import` calls in our modules. Those of others keep Python's `__import__`."""
-    if name == "__future__":
-        return _Future
-    if name == "apsw":
-        _import_apsw()
-    if name.partition(".")[0] != "tideover":
-        return __import__(name, globals, locals, fromlist or (), level)
-    module = _module(name)
-    if not fromlist:
-        return sys.modules["tideover"]
-    if "__path__" in (names := vars(module)):
-        for each in fromlist:
-            if each not in names:
-                _module(f"{name}.{each}")
-    return module
-
-
-_BUILTINS = {**vars(builtins), "__import__": _import}
-
-
-def _module(name: str) -> "Any":
-    if name in sys.modules:
-        return sys.modules[name]
-    parent, _, child = name.rpartition(".")
-    package = parent and _module(parent)
-    if name in sys.modules:  # the package has imported it
-        return sys.modules[name]
-    module = _Module(name)
-    stem = f"{_SOURCE_ROOT}{os.sep}{name.replace('.', os.sep)}"
-    try:
-        status = os.stat(source := f"{stem}.py")
-    except FileNotFoundError:
-        status = os.stat(source := f"{stem}{os.sep}__init__.py")
-        module.__path__ = [stem]
-    code = _bytecode(source, status) or SourceFileLoader(name, source).get_code(name)
-    assert code
-    vars(module).update(__file__=source, __builtins__=_BUILTINS)
-    sys.modules[name] = module
-    try:
-        exec(code, vars(module))
-    except BaseException:
-        del sys.modules[name]
-        raise
-    if package:
-        setattr(package, child, module)
-    return module
-
-
-def _bytecode(source: str, status: os.stat_result) -> "CodeType | None":
-    """None if it is missing or out of date."""
-    folder, _, name = source.rpartition(os.sep)
-    try:
-        descriptor = os.open(f"{folder}/__pycache__/{name[:-3]}.{_TAG}.pyc", _READING)
-    except OSError:
-        return None
-    data = os.read(descriptor, most := 4096 + 4 * status.st_size)
-    os.close(descriptor)
-    # The header of PEP 552: the interpreter's version, no flags, the source's time and size.
-    stamps = (int(status.st_mtime) & 0xFFFFFFFF) << 32 | status.st_size << 64
-    if len(data) == most or data[:16] != MAGIC_NUMBER + stamps.to_bytes(12, "little"):
-        return None
-    code: CodeType = marshal.loads(memoryview(data)[16:])
-    return code
 
 
 def _import_apsw() -> None:
@@ -117,4 +146,5 @@ def _import_apsw() -> None:
 
 
 if __name__ == "__main__":
-    _module("tideover.lifecycle.hook").main(sys.argv[1])
+    beside_the_launcher = os.path.dirname(os.path.abspath(sys.argv[0]))
+    Importer(beside_the_launcher).module("tideover.lifecycle.hook").main(sys.argv[1])
