@@ -41,7 +41,7 @@ def append(path: str, data: bytes) -> None:
 
 def read_if_present(path: str | os.PathLike[str]) -> bytes | None:
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             return file.read()
     except (FileNotFoundError, NotADirectoryError):
         return None

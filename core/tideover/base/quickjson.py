@@ -37,7 +37,7 @@ def loads(data: str | bytes) -> Any:
 def load_file(path: str) -> Any:
     """Return the content of one of Tideover's disposable files; None if it is gone or cut off."""
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             return loads(file.read())
     except (OSError, ValueError):
         return None

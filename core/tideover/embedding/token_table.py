@@ -31,7 +31,8 @@ class TokenTable:
         self.folder = folder
         path = os.path.join(folder, places.TABLE_FILE)
         self._db = apsw.Connection(path, flags=apsw.SQLITE_OPEN_READONLY)
-        self._db.execute("BEGIN")  # one lock, not one for each query
+        # One lock, not one for each query; and reading a page again costs less than keeping it.
+        self._db.execute("PRAGMA cache_size = 16; BEGIN")
         sql = "SELECT id, name, size, complete, chance FROM model"
         ((identity, name, size, complete, chance),) = self._db.execute(sql)
         #: Differs between any two models whose vectors cannot be compared.

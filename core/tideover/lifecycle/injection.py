@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 
 #: The same moment again within this time is one hook that was registered twice.
 _ECHO_SECONDS = 30
+#: One snapshot for many small queries. Few pages are read twice, and fresh memory costs time.
+_ONE_BRIEF_READING = "PRAGMA cache_size = 32; BEGIN"
 
 
 def compose(
@@ -193,7 +195,7 @@ def _open(folder: str) -> Store | None:
             _recover(folder)
             store = open_for_reading(folder)
         if store:
-            store.run("BEGIN")  # one snapshot, rather than one for each of many small queries
+            store.run(_ONE_BRIEF_READING)
         return store
     except SetupError as error:  # the other store may still be sound
         faults.record("recall", error, folder)

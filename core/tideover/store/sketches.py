@@ -39,16 +39,21 @@ def shortlist(store: Store, vector: bytes, count: int) -> list[int]:
     """Return the numbers of `count` memories among which the nearest very probably are."""
     values = memoryview(vector).cast("b").tolist()
     strongest = sorted(range(len(values)), key=lambda i: -abs(values[i]))[:_DIMENSIONS_COMPARED]
-    rows = store.rows("SELECT block, planes FROM sketches ORDER BY block")
-
-    def plane(i: int) -> int:
-        part = slice(i * _PLANE_BYTES, (i + 1) * _PLANE_BYTES)
-        return int.from_bytes(b"".join([planes[part] for _, planes in rows]), "little")
-
-    present = plane(len(values))
-    digits = _add_up([plane(i) if values[i] < 0 else plane(i) ^ present for i in strongest])
-    places = _highest(digits, present, count)
-    return [rows[place // _ROWS][0] * _ROWS + place % _ROWS for place in places]
+    parts = [slice(i * _PLANE_BYTES, (i + 1) * _PLANE_BYTES) for i in (len(values), *strongest)]
+    blocks = {
+        block: [planes[part] for part in parts]
+        for block, planes in store.db.execute("SELECT block, planes FROM sketches ORDER BY block")
+    }
+    if not blocks:
+        return []
+    pieces = zip(*blocks.values(), strict=True)
+    present, *negative = (int.from_bytes(b"".join(each), "little") for each in pieces)
+    agreeing = [
+        p if values[i] < 0 else p ^ present for i, p in zip(strongest, negative, strict=True)
+    ]
+    numbers = list(blocks)
+    places = _highest(_add_up(agreeing), present, count)
+    return [numbers[place // _ROWS] * _ROWS + place % _ROWS for place in places]
 
 
 def _add_up(planes: list[int]) -> list[int]:

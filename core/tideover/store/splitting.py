@@ -30,6 +30,8 @@ def document(text: str) -> str:
 
 def split(text: str) -> tuple[list[str], list[str]]:
     """Return a text's words in order, with `getUser` as two, and the other forms to find it by."""
+    if text.isalpha() and text.isascii() and text[1:].islower():
+        return [text.lower()], []  # a query comes a word at a time, and most are plain
     for name, spelling in _SPELLED_OUT:
         text = text.replace(name, spelling + " ")
     ordered: list[str] = []
