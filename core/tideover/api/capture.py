@@ -5,10 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from tideover.api.workspace import Workspace
-from tideover.base.errors import InvalidInputError, SetupError
+from tideover.base.errors import InvalidInputError
 from tideover.capture import pauses
-
-_LOCK_SECONDS = 600
 
 #: Told how many transcripts are done, and of how many.
 OnProgress = Callable[[int, int], None]
@@ -66,7 +64,7 @@ class Capture:
         *,
         go_on_after_failure: bool,
     ) -> Captured:
-        from tideover.capture import pipeline
+        from tideover.capture import interleaving, pipeline
 
         workspace = self._workspace
         if self.paused:
@@ -78,14 +76,12 @@ class Capture:
         store = workspace.writable()
         capture = pipeline.Capture(store, workspace.repository, workspace.settings)
         before, turns, failures = self._count_memories(), 0, []
-        for done, (path, harness) in enumerate(found, start=1):
-            try:
-                # Taken for each file, so that a live session's hooks get their turn.
-                with pipeline.lock(workspace.repository, _LOCK_SECONDS):
-                    turns += capture.transcript(path, harness)
-            except (SetupError, OSError) as error:
-                if not go_on_after_failure:
-                    raise
+        finished = interleaving.capture_all(capture, workspace.repository, found)
+        for done, (path, new_turns, error) in enumerate(finished, start=1):
+            turns += new_turns
+            if error and not go_on_after_failure:
+                raise error
+            if error:
                 failures.append(f"{path}: {error}")
             if on_progress:
                 on_progress(done, len(found))

@@ -24,6 +24,7 @@ from tideover.store.connection import DamagedStoreError, Store
 CONTEXT_TURNS = 60
 #: After this many failures at one place, the text at fault is skipped and reported.
 PATIENCE = 3
+_END = float("inf")
 _EARLY_REPLY = "early-reply:"
 
 
@@ -44,6 +45,8 @@ class Capture:
         self._repository = repository
         self._settings = settings
         self._masker = masker_for(settings)
+        #: When the prompt was given that `batches` last stopped at; None if it read to the end.
+        self.stopped_at: float | None = None
 
     def transcript(self, path: str, harness: str, session: str = "", *, live: bool = False) -> int:
         """Capture what is new in a file, and return how many turns that was.
@@ -53,9 +56,13 @@ class Capture:
         return sum(self.batches(path, harness, session, live=live))
 
     def batches(
-        self, path: str, harness: str, session: str = "", *, live: bool = False
+        self, path: str, harness: str, session: str = "", *, live: bool = False, until: float = _END
     ) -> Iterator[int]:
-        """Do the same a batch at a time, yielding the number of turns after each commit."""
+        """Do the same a batch at a time, yielding the number of turns after each commit.
+
+        It stops at the first prompt that is later than `until`.
+        """
+        self.stopped_at = None
         path = os.path.realpath(path)
         status = os.stat(registry.file_of(path))
         progress = transcripts.load(self._store, path, harness)
@@ -70,6 +77,14 @@ class Capture:
                     turns=dating.dated(batch.turns, written_at, progress.turns),
                 )
                 before = progress.turns
+                if later := [t for t in batch.turns if t.role == "user" and t.at > until]:
+                    self.stopped_at = later[0].at
+                    if head := batch.turns[: batch.turns.index(later[0])]:
+                        # The cursor stays, and the rest of the batch waits for its last turn.
+                        part = Batch(batch.session, progress.cursor, head, batch.cwd, batch.branch)
+                        part = part._replace(withdrawn=batch.withdrawn)
+                        yield self._capture(part, progress, unwanted).turns - before
+                    return
                 progress = self._capture(batch, progress._replace(size=status.st_size), unwanted)
                 yield progress.turns - before
             sieve.finish()
