@@ -40,6 +40,7 @@ class Run:
             return self.create(clone)
         edits = [self.reword, self.reword_by_hand] * 3 + [self.pin, self.tag_by_hand, self.rename]
         edits += [self.move, self.delete, self.supersede, self.forget, self.restore]
+        edits += [self.archive_and_undo]
         self.random.choice(edits)(clone, self.random.choice(with_notes))
         return clone.sync()
 
@@ -94,6 +95,12 @@ class Run:
         for memory in clone.stored().values():
             if memory.status == "archived":
                 clone.do("restore", memory.id)
+
+    def archive_and_undo(self, clone, memory):
+        if memory.status == "active":
+            clone.do("archive", memory.id)
+            with clone.open() as project:
+                project.undo()
 
     def supersede(self, clone, memory):
         if memory.status == "active":

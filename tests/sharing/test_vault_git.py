@@ -10,7 +10,7 @@ import pytest
 import tideover
 from tests.sharing.support import Clone, everything_under, fake_token
 from tideover.base.repository import find
-from tideover.sharing.vault import copies, place
+from tideover.sharing.vault import copies, notes, place
 from tideover.store import connection
 
 needs_links = pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
@@ -113,6 +113,34 @@ def test_different_fields_and_like_notes_do_not_conflict(pair):
     assert ben.sync().written == 0
     now = ben.stored()[memory.id]
     assert (now.text, now.pinned, len(ben.texts())) == ("Retry 4 times.", True, 4)
+
+
+@pytest.mark.parametrize(
+    ("action", "options"),
+    [
+        ("archive", {}),
+        ("edit", {"scope": "branch"}),
+        ("edit", {"pinned": True, "priority": 2, "tags": ["ops"], "topic": "testing"}),
+        ("edit", {"text": "Use fetch, not axios.", "kind": "rule"}),
+    ],
+)
+def test_an_undoing_reaches_the_other_clone(pair, action, options):
+    ana, ben = pair
+    memory = ana.add("Retry 3 times.")
+
+    def bens():
+        ana.push()
+        ben.pull()
+        ben.sync()
+        return notes.shown(vars(ben.stored()[memory.id]))
+
+    before = bens()
+    ana.do(action, memory.id, **options)
+    assert bens() != before
+    with ana.open() as project:
+        project.undo()
+    assert bens() == before
+    assert ben.dirt() == []
 
 
 def test_a_note_that_two_people_renamed_stays_one_memory(pair):

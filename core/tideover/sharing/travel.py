@@ -56,7 +56,7 @@ def arriving(change: Change, author: str, mask: Mask) -> Change:
     for name, value in change.fields.items():
         if name in _LINKS:
             fields[name] = value if is_id(value) else ""
-        elif name in _CHOICES and value not in _CHOICES[name]:
+        elif name in _CHOICES and value not in (None, *_CHOICES[name]):  # an undoing may unset it
             continue
         elif name in RANGES and isinstance(value, int | float):
             fields[name] = min(max(value, RANGES[name][0]), RANGES[name][1])
