@@ -42,7 +42,7 @@ class Presence:
 
 def note(repository: Repository, harness: str, event: Event) -> None:
     path = path_of(repository, event.session)
-    before = _fields(path)
+    before = quickjson.load_table(path)
     process = processes.parent()
     fields = {
         "session": event.session,
@@ -96,17 +96,12 @@ def _folder(repository: Repository) -> str:
     return os.path.join(repository.state, "live")
 
 
-def _fields(path: str) -> dict[str, object]:
-    fields = quickjson.load_file(path)
-    return fields if isinstance(fields, dict) else {}
-
-
 def _load(path: str, since: float) -> Presence | None:
     try:
         at = os.stat(path).st_mtime
     except OSError:
         return None
-    if at < since or not (fields := _fields(path)):
+    if at < since or not (fields := quickjson.load_table(path)):
         return None
     found = Presence()
     found.__dict__.update(fields, at=at)

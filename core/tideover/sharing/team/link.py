@@ -38,9 +38,9 @@ def exists(repository: Repository) -> bool:
 def load(repository: Repository) -> Link | None:
     if not exists(repository):
         return None
-    values = quickjson.load_file(_path(repository))
+    values = quickjson.load_table(_path(repository))
     names = ("server", "project", "name", "organisation", "defaults")
-    if not isinstance(values, dict) or not all(isinstance(values.get(n), str) for n in names):
+    if not all(isinstance(values.get(n), str) for n in names):
         raise SetupError(
             f"{_path(repository)} is damaged.",
             remedy="Run `tideover unlink`, then `tideover link`.",
@@ -59,8 +59,7 @@ def save(repository: Repository, link: Link | None) -> None:
 
 def outcome(repository: Repository) -> dict[str, Any]:
     """Return `synced_at`; after a failure also `cause`, `remedy`, `passing` and `not_before`."""
-    found = quickjson.load_file(_outcome_path(repository))
-    return found if isinstance(found, dict) else {}
+    return quickjson.load_table(_outcome_path(repository))
 
 
 def note_outcome(repository: Repository, **values: Any) -> None:

@@ -9,6 +9,10 @@ from tideover.base import files, quickjson
 from tideover.base.digests import digest
 from tideover.base.repository import Repository
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 DEFAULT_FOLDER = ".tideover"
 #: The change log's files. A folder is a vault if it has this one, with `MARKER` in it.
 LOG_FOLDER = ".tideover-changes"
@@ -117,8 +121,8 @@ def signature(status: os.stat_result) -> str:
 
 def load(repository: Repository) -> Place | None:
     """Return the vault that `vault init` set up here. Nothing in the work tree has a say."""
-    chosen = quickjson.load_file(_choice_file(repository))
-    if not isinstance(chosen, dict) or not isinstance(chosen.get("folder"), str):
+    chosen = quickjson.load_table(_choice_file(repository))
+    if not isinstance(chosen.get("folder"), str):
         return None
     return Place(repository, chosen["folder"], share_all=chosen.get("share_all") is True)
 
@@ -147,9 +151,8 @@ def needs_sync(repository: Repository) -> bool:
     return not fingerprint or fingerprint != last_state(place).get("fingerprint")
 
 
-def last_state(place: Place) -> dict[str, object]:
-    state = quickjson.load_file(place.state_file)
-    return state if isinstance(state, dict) else {}
+def last_state(place: Place) -> dict[str, Any]:
+    return quickjson.load_table(place.state_file)
 
 
 def held_in_tree(repository: Repository) -> str:

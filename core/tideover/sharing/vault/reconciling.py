@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 
 from tideover.base import files, settings
-from tideover.base.files import is_draft
 from tideover.base.problems import Problem
 from tideover.base.repository import Repository
 from tideover.sharing import approval, travel
@@ -184,7 +183,7 @@ class Reconciliation:
 
     def _tidy(self) -> None:
         place, listing = self._place, self._survey.listing
-        drafts = (f"{LOG_FOLDER}/{name}" for name in self._survey.log_files if is_draft(name))
+        drafts = (f"{LOG_FOLDER}/{name}" for name in self._survey.log_files if files.is_draft(name))
         for path in map(place.path, (*listing.drafts, *drafts)):
             # A young one may be another clone's, in a folder that both use.
             if os.path.lexists(path) and time.time() - os.lstat(path).st_mtime > _DRAFT_SECONDS:

@@ -41,7 +41,7 @@ def sync_if_set_up(
             return Synced(place.folder, present=False, problems=_why_absent(place))
         if place.is_of_later_format():
             return Synced(place.folder, present=True, problems=problems(place))
-        state: dict[str, Any] = places.last_state(place)
+        state = places.last_state(place)
         if restore or state.get("at") != _position(store, state.get("seq")):
             state = {}  # another store, or one restored from its backup
         listing = Listing(place)
@@ -65,7 +65,7 @@ def problems(place: Place) -> tuple[Problem, ...]:
     if place.is_present() and place.is_of_later_format():
         cause = f"{place.folder} is in a later release's format, so it is left alone."
         return (Problem(cause, "Upgrade Tideover."),)
-    state: dict[str, Any] = places.last_state(place)
+    state = places.last_state(place)
     return tuple(Problem(*each) for each in state.get("problems", ()))
 
 
