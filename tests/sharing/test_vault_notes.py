@@ -285,7 +285,7 @@ def test_an_unmounted_or_emptied_folder_deletes_nothing(here, tmp_path):
 def test_the_store_is_rebuilt_from_the_vault(ana):
     old = ana.add("Builds run on Jenkins.", tags=["ci"], pinned=True)
     ana.do("supersede", old.id, by=ana.add("Zanzibar hosts all pipelines.").id)
-    ana.do("rate", ana.add(SQLITE).id, helpful=True)
+    ana.do("feedback", ana.add(SQLITE).id, helpful=True)
     ana.write("Rules/tabs.md", "Use tabs.")
     ana.sync()
     ana.commit()
