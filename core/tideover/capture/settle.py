@@ -24,10 +24,12 @@ def settle(store: Store, source: Source, extraction: Extraction) -> None:
     is_users = store.folder == connection.user_folder()
     fresh = range(len(source.turns) if is_users else source.fresh, len(source.turns))
     remarked = [remark for index in fresh for remark in remarks.of_turn(index, source.turns[index])]
-    if extraction.findings or extraction.retractions or remarked:
+    replies = {index for index in fresh if index and remarks.is_own(source.turns[index])}
+    reacts = (source.settled_before(store, i, source.exchange_before(i)) for i in replies)
+    if extraction.findings or extraction.retractions or remarked or any(reacts):
         from tideover.capture.settling import steps
 
-        steps.settle_in_order(store, source, extraction, remarked)
+        steps.settle_in_order(store, source, extraction, remarked, replies)
 
 
 def settle_one(store: Store, finding: Finding, **fields: Any) -> Memory:

@@ -133,6 +133,7 @@ def _retold(store: Store, new: Memory, near: list[Memory], bearing: Bearing) -> 
         and old.session == new.session
         and old.id not in opposed
         and not new.explicit
+        and (old.speaker != "agent" or new.speaker == "agent")  # the person's words are not lost
         and repeats.retells(claim_of(old), claim_of(new))
     ]
 

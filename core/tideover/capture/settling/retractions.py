@@ -14,6 +14,8 @@ from tideover.store.connection import Store
 
 #: A subject that fits more memories than this names none of them.
 _MOST_AT_ONCE = 3
+#: How many turns back a revert that names its subject can reach.
+_NAMED_REACH = 40
 
 
 def retract(store: Store, source: Source, retraction: Retraction) -> None:
@@ -24,7 +26,7 @@ def retract(store: Store, source: Source, retraction: Retraction) -> None:
     elif same_turn := source.settled_before(store, retraction.turn, reach=0).get(retraction.turn):
         # "Use Redis. No, scratch that."
         said = [memory for each in same_turn if (memory := memories.get(store, each))]
-        _take_back(store, source, retraction, said, source.turns[retraction.turn].at)
+        take_back(store, source, retraction, said, source.turns[retraction.turn].at)
     else:
         revert_exchange(store, source, retraction)
 
@@ -73,43 +75,26 @@ def _hold_again(store: Store, memory: Memory) -> None:
 
 def revert_exchange(store: Store, source: Source, retraction: Retraction) -> None:
     """Take back what was settled in the exchange before, unless this turn has replaced it."""
-    turn = retraction.turn
-    asked = next((i for i in range(turn - 1, -1, -1) if source.turns[i].role == "user"), 0)
-    settled = source.settled_before(store, turn, reach=turn - asked)
-    now = settled.pop(turn, [])
-    before = [m for ids in settled.values() for each in ids if (m := memories.get(store, each))]
+    turn, reach = retraction.turn, source.exchange_before(retraction.turn)
+    now = source.settled_before(store, turn, reach=0).get(turn, [])
+    before = [memory for _, memory in source.memories_before(store, turn, reach)]
     if not any(memory.successor in now for memory in before):
-        since = source.turns[asked].at
-        _take_back(store, source, retraction, [m for m in before if m.id not in now], since)
+        since = source.turns[turn - reach].at
+        take_back(store, source, retraction, [m for m in before if m.id not in now], since)
 
 
-def object_to(store: Store, source: Source, remark: Finding, said: Claim) -> None:
-    """Heed "that's wrong" after the agent's claim, and "revert the change to the cache"."""
-    settled = source.settled_before(store, remark.turn, reach=1 if "denying" in said.marks else 40)
-    settled.pop(remark.turn, None)
-    earlier = [m for ids in settled.values() for each in ids if (m := memories.get(store, each))]
-    if "denying" in said.marks:
-        meant = [memory for memory in earlier if memory.speaker == "agent"]
-    else:
-        named = {term.key for term in said.terms if term.part != "verbs"}
-        enough = max(2, len(named) / 2)
-        meant = [m for m in earlier if len(named & claim_of(m).upheld) >= enough][:1]
-        meant = [memory for memory in meant if (memory.kind, memory.speaker) != ("fact", "agent")]
-    since = source.turns[0].at
-    _take_back(store, source, Retraction(remark.turn, remark.clause), meant, since)
+def revert_named(store: Store, source: Source, remark: Finding, said: Claim) -> None:
+    """Heed "revert the change to the cache"."""
+    named = {term.key for term in said.terms if term.part != "verbs"}
+    enough = max(2, len(named) / 2)
+    earlier = (memory for _, memory in source.memories_before(store, remark.turn, _NAMED_REACH))
+    meant = next((m for m in earlier if len(named & claim_of(m).core) >= enough), None)
+    if meant and (meant.kind, meant.speaker) != ("fact", "agent"):
+        retraction = Retraction(remark.turn, remark.clause)
+        take_back(store, source, retraction, [meant], source.turns[0].at)
 
 
-def doubt_the_fix(store: Store, source: Source, turn: int) -> None:
-    """After "that didn't work", the agent's last account is kept only as what was tried."""
-    for memory_id in source.settled_before(store, turn, reach=1).get(turn - 1, ()):
-        memory = memories.get(store, memory_id)
-        name = RETIRING + source.name(turn, memory_id)
-        if memory and memory.speaker == "agent" and not sightings.memory_at(store, name):
-            memory_writes.change(store, memory, "doubt", doubt="the user said it did not work")
-            source.sight(store, name, memory.id, turn)
-
-
-def _take_back(
+def take_back(
     store: Store, source: Source, retraction: Retraction, said: list[Memory], since: float
 ) -> None:
     name = RETIRING + source.name(retraction.turn, retraction.clause)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tideover.base.digests import digest
+from tideover.base.memory import Memory
 from tideover.base.turns import Turn
-from tideover.store import memory_writes
+from tideover.store import memories, memory_writes
 from tideover.store.connection import Store
 
 #: A sighting whose id starts so is of a memory being taken back.
@@ -45,6 +46,17 @@ class Source(NamedTuple):
             if n in indexes:
                 found.setdefault(indexes[n], []).append(memory_id)
         return dict(sorted(found.items(), reverse=True))
+
+    def memories_before(self, store: Store, turn: int, reach: int) -> list[tuple[int, Memory]]:
+        """Return the memories said in some turns before this one, with where, the latest first."""
+        settled = self.settled_before(store, turn, reach)
+        settled.pop(turn, None)
+        found = ((at, memories.get(store, each)) for at, ids in settled.items() for each in ids)
+        return [(at, memory) for at, memory in found if memory]
+
+    def exchange_before(self, turn: int) -> int:
+        """Return how many turns back the person last spoke."""
+        return turn - next((i for i in range(turn - 1, -1, -1) if self.turns[i].role == "user"), 0)
 
 
 def memory_at(store: Store, name: str) -> str:

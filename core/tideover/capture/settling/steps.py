@@ -1,16 +1,24 @@
 """Settling what a stretch of turns holds, in the order in which it was said."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import groupby
 
 from tideover.base.findings import Extraction, Finding, Retraction
 from tideover.base.memory import Memory
-from tideover.capture.settling import outcomes, placing, retractions, sightings, strengthening
+from tideover.capture.settling import (
+    outcomes,
+    placing,
+    reactions,
+    retractions,
+    sightings,
+    strengthening,
+)
 from tideover.capture.settling.sightings import Source
 from tideover.capture.settling.weighing import Bearing, Setting, claim_of, says_the_same
 from tideover.extract.extractor import describe
 from tideover.extract.relate.claims import Claim, claim
 from tideover.extract.relate.compare import TERSE
+from tideover.extract.relate.tokens import marks_of
 from tideover.store import changes, forgetting, memories
 from tideover.store.connection import Store
 
@@ -19,15 +27,21 @@ _FOR_THE_MOMENT = ("passing", "failing")
 
 
 def settle_in_order(
-    store: Store, source: Source, extraction: Extraction, remarks: Sequence[Finding]
+    store: Store,
+    source: Source,
+    extraction: Extraction,
+    remarks: Sequence[Finding],
+    replies: Collection[int],
 ) -> None:
+    """`replies` are the turns in which the person may react to something that was settled."""
     steps: list[Finding | Retraction] = [*extraction.retractions, *extraction.findings, *remarks]
     steps.sort(key=lambda step: (step.turn, step.clause))
+    by_turn = {turn: list(group) for turn, group in groupby(steps, key=lambda step: step.turn)}
     unkept = set(remarks)
-    for _, of_turn in groupby(steps, key=lambda step: step.turn):
+    for turn in sorted({*by_turn, *replies}):
         kept: list[Finding] = []
         opening = []
-        for step in of_turn:
+        for step in by_turn.get(turn, ()):
             if isinstance(step, Retraction):
                 if step.subject or kept:
                     retractions.retract(store, source, step)
@@ -40,24 +54,25 @@ def settle_in_order(
                 _settle_finding(store, source, step)
         for step in opening:
             retractions.revert_exchange(store, source, step)
+        if turn in replies:  # last, so that "no, use B" links B to what it replaces
+            reactions.heed(store, source, turn)
 
 
 def _settle_finding(store: Store, source: Source, finding: Finding) -> None:
     if new := _unsettled(store, source, finding):
         memory = placing.place(store, new, _bearing(store, source, new, finding))
         source.sight(store, new.id, memory.id, finding.turn)
+        reactions.replace_diagnosis(store, source, memory, finding.turn)
         _drop_reversed_quotes(store, source, new, finding.turn)
 
 
 def _settle_remark(store: Store, source: Source, remark: Finding, kept: list[Finding]) -> None:
     """Store a remark if it plainly reverses a memory, or let it strengthen one that it repeats."""
-    said = claim(remark.text, _marks_around(source, remark))
-    if "failing" in said.marks:
-        retractions.doubt_the_fix(store, source, remark.turn)
-    if not said.marks.isdisjoint(("denying", "undoing")):
-        retractions.object_to(store, source, remark, said)
-        if said.clauses and said.clauses[0].forbids:
-            return
+    said = claim(remark.text).marked(_marks_around(source, remark))
+    if "undoing" in said.marks:
+        retractions.revert_named(store, source, remark, said)
+    if said.marks & {"denying", "undoing"} and said.clauses and said.clauses[0].forbids:
+        return
     if not _says_something_new(said, kept) or not (new := _unsettled(store, source, remark)):
         return
     _drop_reversed_quotes(store, source, new, remark.turn)
@@ -112,7 +127,7 @@ def _marks_around(source: Source, finding: Finding) -> frozenset[str]:
     """A line loses its "actually, no", and "scratch that" may be a sentence of its own."""
     turn = source.turns[finding.turn]
     if turn.role == "user" and len(turn.text) <= len(finding.text) + _LEAD_IN:
-        return claim(turn.text).marks
+        return marks_of(turn.text)
     return frozenset(("leaning",) if finding.reverses and finding.speaker != "agent" else ())
 
 

@@ -36,8 +36,8 @@ class Setting(NamedTuple):
     cautious: bool = False
 
 
-def claim_of(memory: Memory, marks: frozenset[str] = frozenset()) -> Claim:
-    return claim(memory.text.removeprefix(RECURRING), marks)
+def claim_of(memory: Memory) -> Claim:
+    return claim(memory.text.removeprefix(RECURRING))
 
 
 def weigh(new: Memory, stored: Sequence[Memory], setting: Setting) -> Bearing:
@@ -84,14 +84,14 @@ def _judge(earlier: Memory, later: Memory, setting: Setting) -> Verdict:
         later.source_file and later.source_file == earlier.source_file
     ):
         return Verdict(Relation.APART)
-    said = claim_of(later, setting.marks)
-    verdict = compare(claim_of(earlier), said, adjacent=earlier.id in setting.adjacent)
+    before, said = claim_of(earlier), claim_of(later).marked(setting.marks)
+    if "fact" in (earlier.kind, later.kind) and max(before.size, said.size) > TERSE:
+        return Verdict(Relation.APART)  # an account of what went wrong lays nothing down
+    verdict = compare(before, said, adjacent=earlier.id in setting.adjacent)
     if verdict.relation < Relation.UNCLEAR:
         return verdict
-    if earlier.session != later.session and min(claim_of(earlier).size, said.size) > TERSE:
+    if earlier.session != later.session and min(before.size, said.size) > TERSE:
         verdict = verdict if verdict.names_winner else verdict._replace(relation=Relation.UNCLEAR)
-    if "fact" in (earlier.kind, later.kind) and max(claim_of(earlier).size, said.size) > TERSE:
-        return Verdict(Relation.APART)  # an account of what went wrong lays nothing down
     turning = not said.marks.isdisjoint(("turning", "adjusting")) or verdict.names_winner
     if not (turning or "leaning" in said.marks):
         together = earlier.session == later.session and earlier.said_at == later.said_at

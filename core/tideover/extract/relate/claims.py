@@ -33,12 +33,11 @@ class Clause:
 
 
 class Claim:
-    def __init__(self, text: str, marks: frozenset[str]) -> None:
+    def __init__(self, text: str) -> None:
         reading = tokens.read(text.partition(ECHO_MARK)[0])
         stretches = _with_content(_stretches(reading.tokens))
         self.clauses = _clauses(stretches)
-        self.marks = reading.marks | marks
-        self.changes_course = not self.marks.isdisjoint(("turning", "adjusting", "leaning"))
+        self.marks = reading.marks
         self.terms = [term for clause in self.clauses for term in clause.terms]
         self.upheld = {term.key for term in self.terms if not term.refused}
         self.refused = {term.key for term in self.terms} - self.upheld
@@ -50,17 +49,35 @@ class Claim:
         #: Such a word that opens it may be its subject: "file names", "keep files short".
         opening = takewhile(lambda token: token.part not in CONTENT, reading.tokens)
         self.slight = {stem(token.key) for token in opening if token.key in _SLIGHT}
-        #: How many terms it has, besides its reason.
-        self.size = len({t.key for stretch in stretches for t in stretch if t.part in CONTENT})
+        #: The words that follow "the".
+        self.definite = {
+            word.key if word.part in CONTENT else stem(word.key)
+            for article, word in pairwise(reading.tokens)
+            if article.key == "the" and word.part in ("word", "option", "hollow")
+        }
+        #: Its terms, besides those of its reason.
+        self.core = {t.key for stretch in stretches for t in stretch if t.part in CONTENT}
+        self.size = len(self.core)
         #: Its own terms, and the options that compete with them.
         jobs = [job for term in self.terms for job in vocabulary().jobs.get(term.key, ())]
         self.reach = self.upheld.union(self.refused, *(job.options for job in jobs))
 
+    @property
+    def changes_course(self) -> bool:
+        return not self.marks.isdisjoint(("turning", "adjusting", "leaning"))
+
+    def marked(self, marks: frozenset[str]) -> "Claim":
+        """Add the marks of words that were trimmed from the text, such as "actually, no"."""
+        if marks <= self.marks:
+            return self
+        twin = object.__new__(Claim)
+        vars(twin).update(vars(self), marks=self.marks | marks)
+        return twin
+
 
 @lru_cache(maxsize=4096)
-def claim(text: str, marks: frozenset[str] = frozenset()) -> Claim:
-    """`marks` are those of words that were trimmed from the text, such as "actually, no"."""
-    return Claim(text, marks)
+def claim(text: str) -> Claim:
+    return Claim(text)
 
 
 def _clauses(stretches: list[list[Token]]) -> tuple[Clause, ...]:
@@ -98,11 +115,10 @@ def _stretches(words: list[Token]) -> Iterator[list[Token]]:
     stretch: list[Token] = []
     in_reason = False
     for at, token in enumerate(words):
-        following = [t.part for t in words[at + 1 : at + 4] if t.part != "stop"]
-        starts_anew = token.part == "and" and (
-            _OPENING.intersection(following[:1]) or following[:2] == ["option", "link"]
-        )
-        if token.part in ("end", "pause", "break", "reason") or (
+        starts_anew = token.part == "and" and _opens_a_clause(words[at + 1 : at + 4])
+        if token.part == "reports":
+            stretch = []
+        elif token.part in ("end", "pause", "break", "reason") or (
             starts_anew and (token.key == "and" or _has(stretch, "link"))
         ):
             if not in_reason:
@@ -118,6 +134,11 @@ def _stretches(words: list[Token]) -> Iterator[list[Token]]:
             stretch.append(token)
     if not in_reason:
         yield stretch
+
+
+def _opens_a_clause(words: list[Token]) -> bool:
+    parts = [token.part for token in words if token.part != "stop"]
+    return not _OPENING.isdisjoint(parts[:1]) or parts[:2] == ["option", "link"]
 
 
 def _with_content(stretches: Iterable[list[Token]]) -> list[list[Token]]:
@@ -176,7 +197,7 @@ def _continues(stretch: list[Token], terms: list[Term], clauses: list[Clause]) -
 
 
 def _has(stretch: list[Token], *parts: str) -> bool:
-    return any(token.part in parts for token in stretch)
+    return not {token.part for token in stretch}.isdisjoint(parts)
 
 
 def _joined(clauses: list[Clause]) -> list[Clause]:

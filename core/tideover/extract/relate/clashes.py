@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from tideover.extract.relate.claims import Claim, Clause
-from tideover.extract.relate.terms import Term
+from tideover.extract.relate.terms import Term, is_attached
 from tideover.extract.relate.vocabulary import job_words, stem, vocabulary
 
 #: To forbid one of these is to forbid using the thing at all.
@@ -246,9 +246,11 @@ def _wordings(old: Clause, new: Clause, dropped: list[Term], taken: list[Term]) 
         if first is None:
             return []
         tail = [t for t in clause.terms[first:] if t in own and t.link != "for"]
-        if not tail:
+        if not tail or any(is_attached(term.text) for term in tail):
             return []
         tails.append([term for term in tail if term.link == tail[-1].link])
+    if len({any(term.part == "value" for term in tail) for tail in tails}) > 1:
+        return []  # "thumbnails are 128px", "thumbnails are WebP"
     keys = frozenset(term.key for tail in tails for term in tail)
     firm = all(len(tail) == 1 and tail[0].named and tail[0].link == "is" for tail in tails)
     kind: Literal["choice", "wording"] = (

@@ -7,6 +7,7 @@ from tideover.extract.relate import clashes, repeats
 from tideover.extract.relate.claims import Claim, Clause
 from tideover.extract.relate.clashes import Clash
 from tideover.extract.relate.overlap import Overlap
+from tideover.extract.relate.vocabulary import vocabulary
 
 
 class Relation(IntEnum):
@@ -62,9 +63,9 @@ def _judge(old: Clause, new: Clause, earlier: Claim, later: Claim, adjacent: boo
     if not adjacent and old.keys.isdisjoint(later.reach) and old.keys.isdisjoint(later.mentions):
         return best
     for clash in clashes.between(old, new, earlier, later):
-        overlap = Overlap(old, new, earlier, later, clash)
-        if not _is_weighty(clash, overlap, old, new, earlier, later):
+        if not _is_weighty(clash, old, new, earlier, later):
             continue
+        overlap = Overlap(old, new, earlier, later, clash)
         relation = _weigh(clash, overlap, later.marks, adjacent)
         if relation > best.relation:
             best = Verdict(
@@ -79,32 +80,38 @@ def _judge(old: Clause, new: Clause, earlier: Claim, later: Claim, adjacent: boo
     return best
 
 
-def _is_weighty(
-    clash: Clash, overlap: Overlap, old: Clause, new: Clause, earlier: Claim, later: Claim
-) -> bool:
-    """Two long statements differ somewhere by chance, so the longer they are the more it takes."""
-    shared, size = len(overlap.shared), max(earlier.size, later.size)
+def _is_weighty(clash: Clash, old: Clause, new: Clause, earlier: Claim, later: Claim) -> bool:
+    """Statements that share a word differ somewhere by chance, so most of the rest must agree."""
+    common = earlier.mentions & later.mentions
+    spare_old, spare_new = (_left_over(each, common, clash) for each in (earlier, later))
+    spare = spare_old + spare_new
     if clash.kind == "option":
-        return size <= TERSE or shared >= earlier.size / 5 or earlier.size <= TERSE / 2
-    if clash.kind == "refusal":
-        turned = [t for t in (*old.terms, *new.terms) if t.key in clash.keys and not t.refused]
-        names_it = old.directs and any(t.chosen and (t.named or t.part == "option") for t in turned)
-        explained = shared + len(clash.keys)
-        if later.size > TERSE and not (clash.keys & new.refused or "turning" in later.marks):
-            return False  # to mention a thing in passing does not lift a ban on it
-        if names_it and earlier.size <= TERSE:
-            return True
-        return explained >= earlier.size / 3 and (size <= TERSE or explained >= 3)
-    if clash.kind == "value":
-        return size <= TERSE * 0.7 or shared >= max(1, earlier.size / 4, later.size / 8)
-    if size > TERSE or len(clash.keys) > 6:
-        return False
+        return spare <= 3 * len(common - clash.keys) + TERSE
+    if clash.kind == "refusal" and old.directs and _turns_down_a_name(clash, old, new):
+        # To mention a thing in passing does not lift a ban on it.
+        lifts = clash.keys.isdisjoint(new.refused) and "turning" not in later.marks
+        return (spare if lifts else spare_old) <= len(common) + TERSE / 2
+    spare_old += 0 if clash.firm else max(0, len(clash.keys - common) - 3)
+    if not spare_new and later.changes_course:  # "Actually, make it 60"
+        return spare_old <= len(common) + (4 if clash.firm else 2)
     if clash.firm:
-        return size <= TERSE * 0.7 or shared >= max(1, earlier.size / 4)
-    # No list says that the two exclude each other, so the rest must match closely.
-    explained = len(overlap.shared | (clash.keys & old.keys))
-    plainly = "replacing" in later.marks or (clash.outright and not new.subject)
-    return explained >= 0.7 * earlier.size or plainly
+        return spare <= len(common) + (3 if "turning" in later.marks and common else 1)
+    return spare_old + spare_new <= len(common) / 2
+
+
+def _left_over(said: Claim, common: set[str], clash: Clash) -> int:
+    """Count the terms that are neither shared nor at issue. Those of a reason count for little."""
+    own = {key for key in said.mentions - common - clash.keys - clash.job if key[0] != "#"}
+    return len(own & said.core) + len(own - said.core) // 4
+
+
+def _turns_down_a_name(clash: Clash, old: Clause, new: Clause) -> bool:
+    jobs = vocabulary().jobs
+    return any(
+        term.named or (term.part == "option" and not any(job.loose for job in jobs[term.key]))
+        for term in (*old.terms, *new.terms)
+        if term.key in clash.keys and term.chosen and not term.refused
+    )
 
 
 def _weigh(clash: Clash, overlap: Overlap, marks: frozenset[str], adjacent: bool) -> Relation:
@@ -120,7 +127,8 @@ def _weigh(clash: Clash, overlap: Overlap, marks: frozenset[str], adjacent: bool
         return _as_wide(clash, overlap, mood)
     # "Actually, make it 60": only its place in the talk says what it is about.
     alike = clash.firm or clash.outright or clash.kind == "opposite" or "replacing" in marks
-    return Relation.REVERSES if adjacent and mood and alike else Relation.APART
+    is_bare = not overlap.new_has_subject
+    return Relation.REVERSES if adjacent and mood and alike and is_bare else Relation.APART
 
 
 def _crossing(clash: Clash, overlap: Overlap, mood: int) -> Relation:
@@ -129,13 +137,13 @@ def _crossing(clash: Clash, overlap: Overlap, mood: int) -> Relation:
     if overlap.new_narrow and overlap.old_narrow:
         close = shared > sum(own) or (shared >= max(own) and clash.named)
         return Relation.UNCLEAR if close and mood else Relation.APART
-    if clash.firm and (shared >= (1 if mood else 2) or (clash.named and not overlap.new_narrow)):
+    if not shared:  # "the importer reads CSV", "let the exporter write Parquet instead of CSV"
+        return Relation.UNCLEAR if clash.named and not overlap.new_narrow else Relation.APART
+    if clash.firm and (mood or shared > 1):
         is_narrow = overlap.new_narrow or overlap.old_narrow
-        sure = (
-            not is_narrow or (clash.named and shared > 0) or (shared > 1 and not overlap.new_narrow)
-        )
+        sure = not is_narrow or clash.named or (shared > 1 and not overlap.new_narrow)
         return Relation.REVERSES if sure else Relation.UNCLEAR
-    if clash.kind == "opposite" and shared and mood and not overlap.new_narrow:
+    if clash.kind == "opposite" and mood and not overlap.new_narrow:
         return Relation.UNCLEAR if overlap.old_narrow else Relation.REVERSES
     return Relation.UNCLEAR if mood == _TURNING and shared >= 2 else Relation.APART
 

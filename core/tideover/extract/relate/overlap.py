@@ -47,6 +47,8 @@ class Overlap:
         if self.new_narrow and (unsaid := (old_words & clash.job) - later.mentions):
             self.only_old |= unsaid  # "transactional email" is not "marketing email"
             self.old_narrow = True
+        #: The later one says "the X" of something that the earlier one does not name.
+        self.new_has_subject = not later.definite <= earlier.wording | clash.keys | clash.job
         #: The later one says what the options are for: "the test runner is Vitest".
         self.names_job = bool(new_words & clash.job)
 

@@ -44,6 +44,11 @@ def with_winner(terms: list[Term]) -> list[Term]:
     return [*terms[:-1], terms[-1]._replace(chosen=True)]
 
 
+def is_attached(word: str) -> bool:
+    """Tell "@src/db.py", which says what a request is about, from a package's "@scope/name"."""
+    return word.startswith("@") and (word.endswith("/") or "." in word)
+
+
 class _Reader:
     """Goes through a clause from left to right. Each word of grammar sets how the next are read."""
 
@@ -60,7 +65,7 @@ class _Reader:
         elif token.part == "refuse":
             self._refuse(token.key)
         elif token.part == "contrast":
-            self.terms = with_winner(self.terms)
+            self.terms, self.refusal = with_winner(self.terms), token.part
             self.refusing, self.choosing, self.link, self.refused_from = True, True, "", None
         elif token.part == "refused":
             self.terms = [term._replace(refused=not self.refusing) for term in self.terms]
@@ -85,6 +90,9 @@ class _Reader:
         return self.terms
 
     def _content(self, token: Token, rest: list[Token]) -> None:
+        acts = token.part in ("action", "verbs") and not token.text.endswith("ing")
+        if acts and self.refusal == "contrast" and self.terms and self.terms[-1].refused:
+            self.refusing = self.choosing = False  # "instead of one id accept a list"
         orders = token.key in ("before", "after")
         is_set = token.part in ("option", "value") and bool(self.link or self.terms)
         is_set = is_set or (token.part == "option" and bool(rest) and rest[0].key == "for")
@@ -92,7 +100,7 @@ class _Reader:
         # Neither "use tabs for Go" nor "never use enums in Go" chooses Go.
         qualifies = self.link in _SCOPING or (self.link and self._follows_loser())
         chosen = (self.choosing or (is_set and not qualifies)) and not orders
-        chosen = chosen and token.part not in ("verbs", "action")
+        chosen = chosen and token.part not in ("verbs", "action") and not is_attached(token.text)
         self.terms.append(
             Term(token.key, token.part, token.text, token.named, self.link, self.refusing, chosen)
         )

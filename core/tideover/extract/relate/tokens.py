@@ -33,6 +33,9 @@ _BEFORE_A_VERB = frozenset(
 )
 _DETERMINERS = frozenset(("the", "a", "an", "our"))
 _AFTER_A_VERB = _DETERMINERS | {"all", "it", "them", "everything"}
+_CONCLUDING = frozenset(("pick", "shift", "replace"))
+_VERBAL = _CONCLUDING | {"direct", "refuse", "copula"}
+_ONE = ("one", "a", "an", "every")
 _LOOKED_AT = (" $", " for", " in", " on", " by")
 _AFTER_A_NAME = ("instead", "now", "anymore", "ly", "before", "after", "again")
 _UNSPACED_FROM = "\u2e80"
@@ -53,18 +56,12 @@ class Reading(NamedTuple):
 
 
 def read(text: str) -> Reading:
-    text = text[:_LONGEST].translate(_PLAIN)
-    words = vocabulary(lexicon.language_of(text, text.lower().split()).code)
-    written, in_code = _split(text, words)
-    lower = [word.lower() for word in written]
-    # "$" in a phrase is the end of a sentence, and "^" the start of a clause.
-    plain = ["$" if word in _STOPS else word for word in (*lower, ".")]
-    bases = [words.base(word) for word in plain]
+    words, written, in_code, plain, bases = _prepared(text)
     tokens: list[Token] = []
     at = 0
     while at < len(written):
         previous = tokens[-1] if tokens else Token("end", "", "")
-        word, length = lower[at], 1
+        word, length = written[at].lower(), 1
         named = at in in_code or _looks_named(written[at], previous.part in ("end", "pause"))
         if word in _STOPS or word in _PAUSES:
             tokens.append(Token("end" if word in _STOPS else "pause", word, word))
@@ -73,8 +70,12 @@ def read(text: str) -> Reading:
             tokens.append(token)
         else:
             entry, length = _entry(words, plain, bases, at, named or _expects_name(previous))
+            if previous.part == "pick" and entry and entry.part == "pick" and word in words.options:
+                entry, length = Entry("option", words.options[word].key), 1  # "use Go for"
             if entry and at in in_code and entry.part not in ("option", "same"):
                 entry, length = None, 1
+            elif entry and entry.part == "reason" and _concludes(words, plain, bases, at):
+                entry, length = Entry("break", word), 1
             elif entry and _is_plain_word(words, entry, plain, bases, at, previous):
                 entry, length = Entry("word" if entry.part != "reason" else "stop", stem(word)), 1
             if entry is None:
@@ -84,10 +85,22 @@ def read(text: str) -> Reading:
             part = "word" if entry.part == "same" else entry.part
             tokens.append(Token(part, entry.key, " ".join(written[at : at + length]), named))
         at += length
-    marks = _marks(words, plain, bases)
-    if any(token.key == "instead" for token in tokens):  # as opposed to "instead of"
-        marks |= {"turning", "replacing"}
-    return Reading(tokens, marks)
+    return Reading(tokens, _marks(words, plain, bases))
+
+
+def marks_of(text: str) -> frozenset[str]:
+    """Return how a text is meant, which is quicker than reading it."""
+    words, _, _, plain, bases = _prepared(text)
+    return _marks(words, plain, bases)
+
+
+def _prepared(text: str) -> tuple[Vocabulary, list[str], set[int], list[str], list[str]]:
+    text = text[:_LONGEST].translate(_PLAIN)
+    words = vocabulary(lexicon.language_of(text, text.lower().split()).code)
+    written, in_code = _split(text, words)
+    # "$" in a phrase is the end of a sentence, and "^" the start of a clause.
+    plain = ["$" if word in _STOPS else word.lower() for word in (*written, ".")]
+    return words, written, in_code, plain, list(map(words.base, plain))
 
 
 def _split(text: str, words: Vocabulary) -> tuple[list[str], set[int]]:
@@ -164,6 +177,15 @@ def _is_plain_word(
     return entry.part == "reason" and word == "to" and previous.part in ("stop", "direct", "pick")
 
 
+def _concludes(words: Vocabulary, plain: list[str], bases: list[str], at: int) -> bool:
+    """Tell "Redis is slow, so we use Valkey" from "use Valkey, so we can drop the proxy"."""
+    if plain[at - 1 : at + 1] != [",", "so"] or plain[at + 1] == "that":
+        return False
+    entries = (words.entries.get(base) for base in bases[at + 2 : at + 6])
+    verb = next((entry for entry in entries if entry and entry.part in _VERBAL), None)
+    return verb is not None and (verb.part in _CONCLUDING or verb.key in ("should", "must"))
+
+
 def _is_a_verb(plain: list[str], at: int) -> bool:
     return plain[at + 1] in _AFTER_A_VERB or (at > 0 and plain[at - 1] in _BEFORE_A_VERB)
 
@@ -207,9 +229,11 @@ def _value(
 ) -> tuple[Token, int] | None:
     """Read a number with its unit. Its key is "#unit:amount"."""
     word, units = plain[at], words.tables["units"]
+    if word.isalpha() and word not in words.tables["numbers"] and word not in _ONE:
+        return None
     unit = units.get(plain[at + 1]) or units.get(plain[at + 1].removesuffix("s"))
     digits = words.tables["numbers"].get(word) or word.removeprefix("v").replace(",", "")
-    if word in ("one", "a", "an"):
+    if word in _ONE:
         counted = words.entries.get(bases[at + 1])
         counts = word == "one" and counted is not None and counted.part in ("same", "hollow")
         digits = "1" if counts or (unit and plain[at + 1] != "second") else ""
@@ -227,8 +251,11 @@ def _marks(words: Vocabulary, plain: list[str], bases: list[str]) -> frozenset[s
     found: list[str] = []
     opening = True
     for at, word in enumerate(plain):
-        for phrase, _ in words.phrases(plain, bases, at):
-            found += words.marks.get(phrase, ())
+        if word in words.mark_starts or bases[at] in words.mark_starts:
+            for phrase, _ in words.phrases(plain, bases, at):
+                found += words.marks.get(phrase, ())
+        if word == "instead" and plain[at + 1] != "of":
+            found += ("turning", "replacing")
         if opening:
             for length in (1, 2):
                 found += words.marks.get(" ".join(("^", *plain[at : at + length])), ())

@@ -53,6 +53,7 @@ class Vocabulary:
         phrases = [*self.entries, *self.options, *self.marks]
         self.known = set(" ".join(phrases).split()).union(*self.tables.values())
         self._openers = {phrase.partition(" ")[0] for phrase in phrases if " " in phrase}
+        self.mark_starts = {phrase.partition(" ")[0] for phrase in self.marks}
         if code in ("zh", "ja"):
             self.unspaced = sorted({p for p in phrases if not p.isascii()}, key=len, reverse=True)
         self.base = lru_cache(maxsize=20_000)(self._base)
@@ -151,6 +152,7 @@ def job_words(job: Job) -> frozenset[str]:
     return frozenset(map(vocabulary().key, job.words))
 
 
+@lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     if not word.isalpha():
         return word.removesuffix("'s")
