@@ -1,26 +1,35 @@
-"""Writes reference.md from the code. Run it after changing a command, setting, tool or method."""
+"""Writes reference.md from the code. Run it after changing anything that is public."""
 
 import inspect
 import json
 import re
+from contextlib import closing
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import anyio
 from typer.main import get_command
 
 from tideover.api.project import Project
+from tideover.api.results import FIELDS
 from tideover.base.settings_file import SettingsFile
 from tideover.cli import app
 from tideover.mcp.server import Server
+from tideover.server.app import create_app
+from tideover.server.config import Config
+from tideover.server.database import Database
 
 PAGE = Path(__file__).with_name("reference.md")
+HEAD = """# Reference
+
+All of this is [public](api.md#what-is-public). `python docs/make_reference.py` writes it from the code."""
 
 
 def render():
-    head = "# Reference\n\nGenerated from the code by `python docs/make_reference.py`."
-    return "\n".join([head, *_commands(), *_settings(), *_tools(), *_python()]) + "\n"
+    parts = (_commands, _settings, _tools, _python, _results, _routes)
+    return "\n".join([HEAD, *(line for part in parts for line in part())]) + "\n"
 
 
 def _table(*columns):
@@ -49,8 +58,12 @@ def _commands():
     yield from _table("Command", "Options", "Does")
     for name, command in leaf_commands():
         arguments = [_argument(p) for p in command.params if p.param_type_name == "argument"]
-        options = [f"`{p.opts[0]}`" for p in command.params if p.param_type_name == "option"]
+        options = [_option(p) for p in command.params if p.param_type_name == "option"]
         yield _row(f"`{' '.join([name, *arguments])}`", " ".join(options), _summary(command.help))
+
+
+def _option(parameter):
+    return f"`{'/'.join([parameter.opts[0], *parameter.secondary_opts])}`"
 
 
 def _argument(parameter):
@@ -78,27 +91,58 @@ def _tools():
 
 def _python():
     yield "\n## Python\n\n`project` is what `tideover.open(path)` returns."
-    yield from _table("Name", "Does")
-    yield from _members("project", Project)
+    yield from _table("Name", "Returns", "Does")
+    for name, function, is_property in members():
+        signature = inspect.signature(function)
+        _, *parameters = signature.parameters.values()
+        bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
+        returned = type_name(signature.return_annotation)
+        yield _row(
+            f"`{name}{'' if is_property else bare}`", f"`{returned}`", _summary(function.__doc__)
+        )
 
 
-def _members(prefix, owner):
+def members(prefix="project", owner=Project):
+    """Yield each public name with its function, and whether it is a property."""
     for name, member in vars(owner).items():
         if name.startswith("_"):
             continue
         if isinstance(member, cached_property):
             group = getattr(import_module(f"tideover.api.{name}"), name.title())
-            yield from _members(f"{prefix}.{name}", group)
+            yield from members(f"{prefix}.{name}", group)
         elif isinstance(member, property):
-            yield _row(f"`{prefix}.{name}`", _summary(member.__doc__))
+            yield f"{prefix}.{name}", member.fget, True
         else:
-            yield _row(f"`{prefix}.{name}{_parameters(member)}`", _summary(member.__doc__))
+            yield f"{prefix}.{name}", member, False
 
 
-def _parameters(function):
-    _, *parameters = inspect.signature(function).parameters.values()
-    bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
-    return re.sub(r"<function .*? at 0x\w+>", "…", str(bare))
+def type_name(annotation):
+    """Name a type as far as it is promised: without its module, and any sequence as a list."""
+    text = annotation if isinstance(annotation, str) else inspect.formatannotation(annotation)
+    text = re.sub(r"(\w+\.)+(?=\w)|, \.\.\.", "", text).replace("Abstract", "")
+    text = re.sub(r"ForwardRef\('(.+?)'\)|'([A-Z]\w+)'", r"\1\2", text)
+    return re.sub(r"\b(Sequence|tuple(?=\[\w+\]))", "list", text).replace("Mapping", "dict")
+
+
+def _results():
+    yield "\n## Results\n\nThese are attributes in Python, and keys in `--json` output."
+    yield from _table("Result", "Fields")
+    for name, fields in sorted(FIELDS.items()):
+        yield _row(name, " ".join(f"`{field}`" for field in fields.split()))
+
+
+def _routes():
+    yield "\n## Server routes\n\n`/openapi.json` gives their parameters and answers."
+    yield from _table("Route", "Does")
+    for path, methods in open_api()["paths"].items():
+        for method, operation in methods.items():
+            yield _row(f"`{method.upper()} {path}`", _summary(operation.get("description")))
+
+
+def open_api():
+    with TemporaryDirectory() as folder, closing(Database(f"sqlite:///{folder}/db")) as database:
+        database.upgrade()
+        return create_app(database, Config()).openapi()
 
 
 if __name__ == "__main__":

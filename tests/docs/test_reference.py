@@ -2,8 +2,12 @@ from docs import make_reference
 
 
 def test_the_reference_matches_the_code():
-    """It is the whole public surface. A released line may gain options, but never lose one."""
     assert make_reference.PAGE.read_text("utf-8") == make_reference.render()
+
+
+def test_every_method_and_route_says_what_it_does():
+    lines = make_reference.PAGE.read_text("utf-8").splitlines()
+    assert [line for line in lines if line.endswith("|  |")] == []
 
 
 def test_every_command_has_help_with_an_example():

@@ -131,7 +131,7 @@ def test_a_command_belongs_to_the_harness_above_it_and_a_kill_frees_its_task(pro
             run(hook_command(), mine.payload("PostToolUse"))
         theirs.runs("ls")  # heard from later, and started by an ancestor that is further up
         claimed = json.loads(run([sys.executable, "-m", "tideover", "task", "claim", "--json"]))
-        assert claimed["claim"]["session"] == "mine"
+        assert claimed["claim"]["by"] == "mine"
         assert project.tasks.claim() is None
         harness.kill()
     assert [each.id for each in project.sessions.live()] == ["theirs"]

@@ -10,13 +10,13 @@ from tideover.base.home import home
 from tideover.install import choosing, environment, targets
 from tideover.install.dialogue import say, short
 
-_PASSED_ON = ("uninstall", "doctor")
+PASSED_ON = ("uninstall", "doctor")
 
 
 def main(folder: str, arguments: list[str]) -> int:
     source = Path(folder)
     try:
-        if arguments and arguments[0] in _PASSED_ON:
+        if arguments and arguments[0] in PASSED_ON:
             if not environment.works():
                 environment.build(source)
         elif settled := _settle(arguments):
@@ -39,7 +39,7 @@ def main(folder: str, arguments: list[str]) -> int:
 
 def _settle(arguments: list[str]) -> list[str]:
     """Check, preview and ask before the slow part. Return the command to run after it."""
-    asked = choosing.Request(**vars(_parser().parse_intermixed_args(arguments)))
+    asked = choosing.Request(**vars(parser().parse_intermixed_args(arguments)))
     step = f"install {short(home('env'))} (a private Python environment)"
     if not (request := choosing.settle(asked, first_step=step)):
         return []
@@ -51,26 +51,26 @@ def _settle(arguments: list[str]) -> list[str]:
     return ["install", *request.names, "--scope", request.scope, *filter(flags.get, flags)]
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+def parser() -> argparse.ArgumentParser:
+    made = argparse.ArgumentParser(
         prog="python install.py",
         description="Install Tideover into a private environment, and set up coding agents.",
         epilog="`python install.py uninstall` undoes it, and `python install.py doctor` checks it.",
         allow_abbrev=False,
     )
     choices = f"any of {', '.join(targets.names())}; with none, those that are found"
-    parser.add_argument("names", nargs="*", metavar="HARNESS", help=choices)
-    parser.add_argument(
+    made.add_argument("names", nargs="*", metavar="HARNESS", help=choices)
+    made.add_argument(
         "--scope", choices=targets.SCOPES, default="user", help="all your projects, or this one"
     )
-    parser.add_argument(
+    made.add_argument(
         "--all", dest="everything", action="store_true", help="all that are found; ask nothing"
     )
-    parser.add_argument("--yes", "-y", action="store_true", help="ask nothing")
+    made.add_argument("--yes", "-y", action="store_true", help="ask nothing")
     for flag, meaning in (
         ("--dry-run", "show the changes, and make none"),
         ("--trust-hooks", "have Codex trust Tideover's hooks"),
         ("--program-only", "change no settings: for use with a plugin"),
     ):
-        parser.add_argument(flag, action="store_true", help=meaning)
-    return parser
+        made.add_argument(flag, action="store_true", help=meaning)
+    return made

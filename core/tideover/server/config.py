@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from tideover.base.errors import InvalidInputError
 from tideover.sharing.team import addresses
 
+#: Each one's label, and its address unless another is given.
+PROVIDERS = {"oidc": ("single sign-on", ""), "github": ("GitHub", "https://github.com")}
+
 
 @dataclass(frozen=True)
 class Provider:
@@ -28,15 +31,14 @@ class Config:
     providers: tuple[Provider, ...] = ()
 
 
+def variables_of(provider: str) -> list[str]:
+    return [f"TIDEOVER_{provider.upper()}_{end}" for end in ("URL", "CLIENT_ID", "CLIENT_SECRET")]
+
+
 def providers_from_environment() -> tuple[Provider, ...]:
     found = []
-    for name, label, default_url in (
-        ("oidc", "single sign-on", ""),
-        ("github", "GitHub", "https://github.com"),
-    ):
-        variables = [
-            f"TIDEOVER_{name.upper()}_{end}" for end in ("URL", "CLIENT_ID", "CLIENT_SECRET")
-        ]
+    for name, (label, default_url) in PROVIDERS.items():
+        variables = variables_of(name)
         values = [os.environ.get(variable, "") for variable in variables]
         if not any(values):
             continue

@@ -22,7 +22,7 @@ from tideover.server.state import Shared, State, by_cookie
 _FLOW_SECONDS = 600
 _FAILURES = (AuthlibBaseError, JoseError, httpx2.HTTPError, KeyError, TypeError, ValueError)
 
-_router = APIRouter(prefix=SIGN_IN + "/{name}", include_in_schema=False)
+router = APIRouter(prefix=SIGN_IN + "/{name}", include_in_schema=False)
 
 
 def equip(app: FastAPI, database: Database, config: Config) -> None:
@@ -34,7 +34,7 @@ def equip(app: FastAPI, database: Database, config: Config) -> None:
             client_secret=provider.client_secret,
             **_endpoints(provider),
         )
-    app.include_router(_router)
+    app.include_router(router)
     # A sign-in's state travels in a signed cookie, so that any process can finish it.
     app.add_middleware(
         SessionMiddleware,
@@ -46,7 +46,7 @@ def equip(app: FastAPI, database: Database, config: Config) -> None:
     )
 
 
-@_router.get("")
+@router.get("")
 async def leave_for_provider(state: Shared, request: Request, name: str) -> Response:
     _provider(state, name)
     asked = request.query_params
@@ -63,7 +63,7 @@ async def leave_for_provider(state: Shared, request: Request, name: str) -> Resp
     return response
 
 
-@_router.get("/callback")
+@router.get("/callback")
 async def return_from_provider(state: Shared, request: Request, name: str) -> Response:
     provider = _provider(state, name)
     try:

@@ -31,6 +31,7 @@ def join(state: Shared, request: Request, body: models.Join) -> models.Secret:
 
 @router.get("/me")
 def me(caller: ApiCaller) -> models.Me:
+    """Say whose token this is."""
     named = {"organisation": caller.organisation_name, "token_id": caller.token}
     return models.Me.model_validate(caller._asdict() | named)
 
@@ -44,6 +45,7 @@ def list_projects(state: Shared, caller: ApiCaller) -> list[models.Project]:
 
 @router.post("/projects", status_code=201)
 def create_project(state: Shared, caller: ApiCaller, body: models.NewProject) -> models.Project:
+    """Create a project or a template."""
     with state.database.writing() as db:
         return projects.create(db, caller, body)
 
@@ -58,24 +60,28 @@ def delete_project(state: Shared, caller: ApiCaller, project: Id) -> None:
 
 @router.put("/projects/{project}/members/{member}", status_code=204)
 def give_access(state: Shared, caller: ApiCaller, project: Id, member: Id) -> None:
+    """Add a member to a project."""
     with state.database.writing() as db:
         projects.set_access(db, caller, project, member, True)
 
 
 @router.delete("/projects/{project}/members/{member}", status_code=204)
 def take_access(state: Shared, caller: ApiCaller, project: Id, member: Id) -> None:
+    """Take a member out of a project."""
     with state.database.writing() as db:
         projects.set_access(db, caller, project, member, False)
 
 
 @router.get("/members")
 def list_members(state: Shared, caller: ApiCaller) -> list[models.Member]:
+    """List the organisation's members."""
     with state.database.reading() as db:
         return members.listed(db, caller)
 
 
 @router.patch("/members/{member}", status_code=204)
 def set_role(state: Shared, caller: ApiCaller, member: Id, body: models.NewRole) -> None:
+    """Change a member's role."""
     with state.database.writing() as db:
         members.set_role(db, caller, member, body.role)
 
@@ -89,6 +95,7 @@ def remove_member(state: Shared, caller: ApiCaller, member: Id) -> None:
 
 @router.get("/invitations")
 def list_invitations(state: Shared, caller: ApiCaller) -> list[models.Invitation]:
+    """List the invitations that have not been used."""
     with state.database.reading() as db:
         return invitations.listed(db, caller)
 
@@ -97,36 +104,42 @@ def list_invitations(state: Shared, caller: ApiCaller) -> list[models.Invitation
 def invite(
     state: Shared, request: Request, caller: ApiCaller, body: models.NewInvitation
 ) -> models.OneTimeLink:
+    """Make a one-time link for joining."""
     with state.database.writing() as db:
         return invitations.invite(db, caller, state.base_url(request), body)
 
 
 @router.delete("/invitations/{invitation}", status_code=204)
 def withdraw_invitation(state: Shared, caller: ApiCaller, invitation: Id) -> None:
+    """Withdraw an invitation."""
     with state.database.writing() as db:
         invitations.withdraw(db, caller, invitation)
 
 
 @router.get("/tokens")
 def list_tokens(state: Shared, caller: ApiCaller) -> list[models.Token]:
+    """List the caller's tokens, or for an admin everyone's."""
     with state.database.reading() as db:
         return tokens.listed(db, caller)
 
 
 @router.post("/tokens", status_code=201)
 def create_token(state: Shared, caller: ApiCaller, body: models.NewToken) -> models.Secret:
+    """Make a token. Its secret is shown once."""
     with state.database.writing() as db:
         return tokens.create(db, caller, body)
 
 
 @router.post("/tokens/{token}/rotate")
 def rotate_token(state: Shared, caller: ApiCaller, token: Id) -> models.Secret:
+    """Give a token a new secret. The old one stops working at once."""
     with state.database.writing() as db:
         return tokens.rotate(db, caller, token)
 
 
 @router.delete("/tokens/{token}", status_code=204)
 def revoke_token(state: Shared, caller: ApiCaller, token: Id) -> None:
+    """Revoke a token."""
     with state.database.writing() as db:
         tokens.revoke(db, caller, token)
 
