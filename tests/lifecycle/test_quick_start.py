@@ -14,14 +14,16 @@ import os, sys
 sys.path += sys.argv[2:]
 path = os.path.join(sys.argv[2], "tideover", "lifecycle", "quick_start.py")
 exec(open(path).read(), start := {"__name__": "quick_start", "__file__": path})
-exec(sys.argv[1], {"__builtins__": start["Importer"](sys.argv[2]).builtins})
+exec(sys.argv[1], {"__builtins__": start["Importer"]().builtins})
 """
 
 
 @pytest.fixture
 def source(tmp_path):
     copy = tmp_path / "tideover"
-    shutil.copytree(Path(tideover.__file__).parent, copy, ignore=shutil.ignore_patterns("*.pyc"))
+    shutil.copytree(
+        Path(tideover.__file__).parent, copy, ignore=shutil.ignore_patterns("__pycache__")
+    )
     return copy
 
 
@@ -47,7 +49,7 @@ def test_bundled_code_is_used_only_while_it_matches_its_source(source):
 def test_a_damaged_bundle_is_made_anew_and_one_that_cannot_be_written_is_done_without(source):
     program = "from tideover.base.events import STOP; print(STOP)"
     printed(source, program)
-    (bundle,) = source.parent.glob("*.bundle")
+    (bundle,) = source.glob("__pycache__/*.bundle")
     whole = bundle.read_bytes()
     for damaged in (b"", whole[:500], bytes(len(whole)), b"N", b"plain text"):
         bundle.write_bytes(damaged)

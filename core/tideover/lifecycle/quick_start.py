@@ -22,14 +22,14 @@ if TYPE_CHECKING:
     Stamp = tuple[str, int, int]
 
 _SOURCE_ROOT = __file__.rsplit(os.sep, 3)[0]
+_CACHE = os.path.join(_SOURCE_ROOT, "tideover", "__pycache__")
 _Module = type(sys)
 
 
 class Importer:
     """Imports our modules, and gives them its `run` as their `__import__`. Others keep Python's."""
 
-    def __init__(self, bundles_folder: str) -> None:
-        self._folder = bundles_folder
+    def __init__(self) -> None:
         self.builtins = {**vars(builtins), "__import__": self.run}
         #: That of the outermost import under way.
         self._bundle: _Bundle | None = None
@@ -60,10 +60,10 @@ class Importer:
     def module(self, name: str) -> "Any":
         if self._bundle:
             return self._load(name, self._bundle)
-        self._bundle = bundle = _Bundle(f"{self._folder}{os.sep}{name}.{MAGIC_NUMBER.hex()}.bundle")
+        self._bundle = bundle = _Bundle(name)
         try:
             module = self._load(name, bundle)
-            if bundle.has_changed:
+            if bundle.has_changed and os.access(_CACHE, os.W_OK):
                 bundle.save()
         finally:
             self._bundle = None
@@ -96,12 +96,12 @@ class Importer:
 class _Bundle:
     """The code of a module and of those that it imports. It is a cache, and mends itself."""
 
-    def __init__(self, path: str) -> None:
-        self._path = path
+    def __init__(self, name: str) -> None:
+        self._path = f"{_CACHE}{os.sep}{name}.{MAGIC_NUMBER.hex()}.bundle"
         self.has_changed = False
         self._compiled: dict[str, tuple[Stamp, CodeType]] = {}
         try:
-            with open(path, "rb", buffering=0) as file:
+            with open(self._path, "rb", buffering=0) as file:
                 self._compiled.update(marshal.loads(file.read()))
         except (OSError, EOFError, ValueError, TypeError):
             pass
@@ -119,7 +119,7 @@ class _Bundle:
         from tideover.base.files import write_atomically
 
         try:
-            write_atomically(self._path, marshal.dumps(self._compiled), sync=False)
+            write_atomically(self._path, marshal.dumps(self._compiled), private=False, sync=False)
         except OSError:
             pass  # only slower
 
@@ -146,5 +146,4 @@ def _import_apsw() -> None:
 
 
 if __name__ == "__main__":
-    beside_the_launcher = os.path.dirname(os.path.abspath(sys.argv[0]))
-    Importer(beside_the_launcher).module("tideover.lifecycle.hook").main(sys.argv[1])
+    Importer().module("tideover.lifecycle.hook").main(sys.argv[1])
