@@ -4,6 +4,7 @@ import time
 from unittest import mock
 
 from benchmarks.stress.world import Session, fact, world
+from tideover.base.events import Event
 from tideover.base.repository import find
 from tideover.harnesses import registry
 from tideover.lifecycle import backlog, moments, worker
@@ -24,7 +25,8 @@ class _Session(Session):
 
 
 def _work(repository, harness, event):
-    worker.work(repository, {"reply": "", "moment": event.moment})
+    """The worker is given no transcript to wait for, since all is written before a hook."""
+    worker.work(repository, harness, Event(event.moment, session="", cwd=""))
 
 
 def run(tally, random, quick):

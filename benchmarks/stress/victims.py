@@ -43,7 +43,7 @@ class Victim:
 
     def act(self):
         with mock.patch("os.nice"):
-            worker.work(self.here.repository, {"reply": "", "moment": events.STOP})
+            worker.work(self.here.repository, "", Event(events.STOP, session="", cwd=""))
 
     def finish(self):
         self.act()

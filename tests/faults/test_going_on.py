@@ -20,7 +20,7 @@ from tideover.base.home import home
 from tideover.base.repository import find
 from tideover.capture import applying, checkup
 from tideover.harnesses.claude import transcript as claude_transcript
-from tideover.lifecycle import backlog, chores, moments, worker
+from tideover.lifecycle import backlog, chores, draining, moments
 from tideover.store import connection, opening
 
 DECISION = "We'll use SQLite for the queue, not Redis, because we want no daemon."
@@ -82,7 +82,7 @@ def test_a_bug_with_one_finding_or_transcript_holds_up_no_other(repo, tmp_path, 
     for name in ("first", "second"):
         log = ALL_BUILDERS["claude"](tmp_path / name, session=name)
         note_stop(repo, log.exchange(DECISION, "Yes.", RULE, "Yes."))
-    worker.capture_now(find(repo))
+    draining.capture_now(find(repo))
     assert texts() == [RULE]
     assert {cause.split()[0] for cause in causes()} == {"KeyError", "AssertionError"}
 
@@ -93,7 +93,7 @@ def test_a_turn_that_has_waited_for_weeks_is_read_and_a_lost_one_is_given_up(rep
     lost.path.unlink()
     for entry in Path(find(repo).state, "backlog").iterdir():
         os.utime(entry, (0, time.time() - 40 * 24 * 3600))
-    worker.capture_now(find(repo))
+    draining.capture_now(find(repo))
     assert texts() == [DECISION] and backlog.entries(find(repo)) == []
 
 

@@ -150,11 +150,11 @@ def test_a_reply_that_is_written_while_the_worker_waits_is_kept_once(repo, tmp_p
     log = BUILDERS["claude"](tmp_path / "log.jsonl", session="one", cwd=repo).user(GOAL)
     stop = Event(events.STOP, session="one", cwd=str(repo), transcript=str(log))
     backlog.add(find(repo), "claude", stop, backlog.DUE)
-    monkeypatch.setattr(worker, "_REPLY_WAIT_SECONDS", 0)
+    monkeypatch.setattr(worker, "_WRITING_SECONDS", 0)
     monkeypatch.delattr("os.nice", raising=False)
     once_after(monkeypatch, pipeline, "lock", lambda: log.assistant("The aardvark is fed."))
-    job = {"harness": "claude", "session": "one", "moment": events.STOP, "transcript": str(log)}
-    worker.work(find(repo), job | {"reply": "The aardvark is fed."})
+    stop.reply = "The aardvark is fed."
+    worker.work(find(repo), "claude", stop)
     with opening.open_for_writing(find(repo).folder) as store:
         assert store.column("SELECT role FROM turns") == ["user", "assistant"]
 

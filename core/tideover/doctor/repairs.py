@@ -10,7 +10,7 @@ from tideover.harnesses.configuring.setup import Setup
 from tideover.harnesses.configuring.site import Site
 from tideover.install import installing, launchers, overlap, planning, receipts, writing
 from tideover.install.dialogue import short
-from tideover.lifecycle import backlog, worker
+from tideover.lifecycle import backlog, draining
 from tideover.store import checkup
 
 Report = Callable[[str], None]
@@ -53,6 +53,6 @@ def _store(repository: Repository, report: Report) -> None:
 
 def _capture(repository: Repository, report: Report) -> None:
     waiting = len(backlog.entries(repository))
-    worker.capture_now(repository)
+    draining.capture_now(repository)
     if (read := waiting - len(backlog.entries(repository))) > 0:
         report(f"Read the transcripts that were waiting: {read}.")

@@ -68,17 +68,12 @@ def wait(repository: Repository, seconds: float) -> None:
 
 def start_worker(repository: Repository, harness: str, event: Event) -> None:
     """Start a detached worker. The job goes through a pipe, because the reply is not masked yet."""
-    job = {
-        # Not just the root: a harness may remove its work tree as the session ends.
-        "repository": [repository.root, repository.git_dir, repository.common_dir],
-        "harness": harness,
-        "session": event.session,
-        "moment": event.moment,
-        "transcript": event.transcript,
-        "reply": event.reply,
-    }
+    # Not just the root: a harness may remove its work tree as the session ends.
+    place = (repository.root, repository.git_dir, repository.common_dir)
+    fields = {name: getattr(event, name) for name in ("moment", "session", "cwd", "reply")}
+    fields["transcript"] = event.transcript and os.path.join(event.cwd, event.transcript)
+    data = quickjson.dumps((place, harness, fields)).encode()
     arguments = [sys.executable, "-I", "-S", "-c", _WORKER, *sys.path]
-    data = quickjson.dumps(job).encode()
     if sys.platform == "win32":
         import subprocess
 

@@ -16,8 +16,26 @@ from tideover.tasks import presence
 
 def handle(harness: str, event: Event, repository: Repository, *, began: float) -> Reply:
     reply = Reply()
-    recalled: list[str] = []
-    tokens = 0
+    capturing = _take_note(harness, event, repository)
+    leaves_work = False
+    if capturing and not event.agent:
+        with faults.Tolerated("capture", repository.folder):
+            leaves_work = _keep_up(harness, event, repository, reply)
+    try:
+        recalled, tokens = _recall(harness, event, repository, reply)
+        if capturing:
+            with faults.Tolerated("counting use", repository.folder):
+                milliseconds = (time.monotonic() - began) * 1000
+                spool.note(repository, event, recalled, tokens, milliseconds)
+    finally:
+        if leaves_work:  # last, since after a fork each page that is written to is copied
+            with faults.Tolerated("capture", repository.folder):
+                backlog.start_worker(repository, harness, event)
+    return reply
+
+
+def _take_note(harness: str, event: Event, repository: Repository) -> bool:
+    """Note that a hook ran and who is at work. Return whether capture is on."""
     with faults.Tolerated("noting the hook's run", repository.folder):
         faults.note_run(harness, event.moment)
     capturing = False
@@ -36,40 +54,41 @@ def handle(harness: str, event: Event, repository: Repository, *, began: float) 
 
             if link.take_alarm(repository):  # a claim must be renewed on the team's server
                 backlog.start_worker(repository, harness, event)
-    if capturing and not event.agent:
-        with faults.Tolerated("capture", repository.folder):
-            _keep_up(harness, event, repository, reply)
+    return capturing
+
+
+def _keep_up(harness: str, event: Event, repository: Repository, reply: Reply) -> bool:
+    """Return whether something is left for a worker."""
+    if event.moment in (events.STOP, events.END):
+        return backlog.add(repository, harness, event, backlog.DUE) or bool(event.reply)
+    context = contexts.peek(repository, event)
+    if _needs_everything_said(event, context):
+        from tideover.lifecycle import draining
+
+        backlog.add(repository, harness, event, backlog.DUE)
+        return draining.capture_now(repository)  # the worker embeds, and finishes a long file
+    if event.moment == events.START or (event.moment == events.PROMPT and not context.moment):
+        from tideover.lifecycle import arrival
+
+        reply.notice = arrival.catch_up(harness, event, repository)
+    if event.moment == events.PROMPT:
+        backlog.add(repository, harness, event, backlog.OPEN)
+    return False
+
+
+def _recall(
+    harness: str, event: Event, repository: Repository, reply: Reply
+) -> tuple[list[str], int]:
+    """Fill in the reply's context. Return the ids of the memories in it, and its tokens."""
+    recalled: list[str] = []
+    tokens = 0
     with contexts.Held(repository, event) as context:
         if event.moment not in (events.STOP, events.END):
             from tideover.lifecycle import injection
 
             reply.context, recalled, tokens = injection.compose(harness, event, repository, context)
         context.note(event.moment)
-    if capturing:
-        with faults.Tolerated("counting use", repository.folder):
-            milliseconds = (time.monotonic() - began) * 1000
-            spool.note(repository, event, recalled, tokens, milliseconds)
-    return reply
-
-
-def _keep_up(harness: str, event: Event, repository: Repository, reply: Reply) -> None:
-    if event.moment in (events.STOP, events.END):
-        if backlog.add(repository, harness, event, backlog.DUE) or event.reply:
-            backlog.start_worker(repository, harness, event)
-        return
-    context = contexts.peek(repository, event)
-    if _needs_everything_said(event, context):
-        from tideover.lifecycle import worker
-
-        backlog.add(repository, harness, event, backlog.DUE)
-        if worker.capture_now(repository):
-            backlog.start_worker(repository, harness, event)  # to embed, and to finish a long file
-    elif event.moment == events.START or (event.moment == events.PROMPT and not context.moment):
-        from tideover.lifecycle import arrival
-
-        reply.notice = arrival.catch_up(harness, event, repository)
-    if event.moment == events.PROMPT:
-        backlog.add(repository, harness, event, backlog.OPEN)
+    return recalled, tokens
 
 
 def _needs_everything_said(event: Event, context: Context) -> bool:
