@@ -52,14 +52,14 @@ def grounds(workspace: Workspace, id: str) -> Grounds:
     """Read the memory's turn again, in its setting, to learn what weighed for it."""
     from rapidfuzz import fuzz
 
-    from tideover.capture.pipeline import CONTEXT_TURNS
+    from tideover.extract.exchange import LOOK_BACK
     from tideover.extract.extractor import extract
 
     memory = workspace.locate(id)[1]
     if not (place := _find(workspace, id)):
         return Grounds(memory, None, ())
     store, _, n = place
-    setting = journal.around(store, n, CONTEXT_TURNS)
+    setting = journal.around(store, n, LOOK_BACK)
     findings = extract(list(setting.values()), topics=workspace.settings.topics).findings
     there = [finding for finding in findings if list(setting)[finding.turn] == n]
     best = max(there, key=lambda finding: fuzz.ratio(finding.text, memory.text), default=None)

@@ -16,12 +16,12 @@ from tideover.capture import applying, dating, pauses, transcripts
 from tideover.capture.masking import mask_batch, masker_for
 from tideover.capture.settle import Source, withdraw
 from tideover.capture.transcripts import Progress
+from tideover.extract.exchange import LOOK_BACK
 from tideover.extract.extractor import extract
 from tideover.harnesses import registry
 from tideover.store import activity, erasures, forgetting, journal, sessions
 from tideover.store.connection import DamagedStoreError, Store
 
-CONTEXT_TURNS = 60
 #: After this many failures at one place, the text at fault is skipped and reported.
 PATIENCE = 3
 _END = float("inf")
@@ -175,7 +175,7 @@ class Capture:
     def _context(self, batch: Batch, progress: Progress) -> dict[int, Turn]:
         """Return the turns before this batch: from the journal, or else from the transcript."""
         if self._settings.journal:
-            return journal.latest(self._store, batch.session, CONTEXT_TURNS)
+            return journal.latest(self._store, batch.session, LOOK_BACK)
         if not progress.turns:
             return {}
         reader = registry.transcript(progress.harness)
@@ -183,7 +183,7 @@ class Capture:
         numbered = [
             (journal.number_of(self._store, batch.session, t.key), t) for t in earlier.turns
         ]
-        kept = {turn.key: n for n, turn in numbered[-CONTEXT_TURNS:] if n}
+        kept = {turn.key: n for n, turn in numbered[-LOOK_BACK:] if n}
         earlier = Batch("", "", tuple(turn for turn in earlier.turns if turn.key in kept))
         masked = mask_batch(earlier, self._masker, self._repository, skip_failures=True)
         return {kept[turn.key]: turn for turn in masked.batch.turns}
