@@ -24,7 +24,8 @@ from tideover.server.database import Database
 PAGE = Path(__file__).with_name("reference.md")
 HEAD = """# Reference
 
-All of this is [public](api.md#what-is-public). `python docs/make_reference.py` writes it from the code."""
+All of this is [public](api.md#what-is-public).
+`python docs/make_reference.py` writes it from the code."""
 
 
 def render():

@@ -228,3 +228,9 @@ def test_the_installer_offers_to_backfill_every_project(cli, two_projects, monke
     monkeypatch.setattr("builtins.input", lambda: "y")
     assert "your projects (2)" in cli("install", "claude")
     assert [remembered(folder) for folder in two_projects] == [[False], [True]]
+
+
+def test_a_task_too_is_not_edited_over_a_stale_hash(cli):
+    task = cli("task", "add", "Add the table", "--json")
+    cli("task", "edit", task["id"], "Add both tables", "--if-hash", task["hash"])
+    assert "has changed" in cli("task", "edit", task["id"], "X", "--if-hash", task["hash"], code=2)

@@ -110,9 +110,9 @@ def _outputs(scratch):
 
 def _run(words):
     out, errors = io.StringIO(), io.StringIO()
-    with patch.object(sys, "stdin", io.StringIO(stored.TOKEN)), suppress(SystemExit):
-        with redirect_stdout(out), redirect_stderr(errors):
-            app.run([*words, "--json"])
+    given = patch.object(sys, "stdin", io.StringIO(stored.TOKEN))
+    with given, redirect_stdout(out), redirect_stderr(errors), suppress(SystemExit):
+        app.run([*words, "--json"])
     assert out.getvalue(), f"{words}: {errors.getvalue()}"
     return json.loads(out.getvalue())
 
