@@ -1,5 +1,6 @@
 """The short-lived process that captures what hooks have noted, and then does the chores."""
 
+import gc
 import os
 import sys
 import threading
@@ -21,6 +22,7 @@ _QUIET_SECONDS = 0.3
 
 def main() -> None:
     """Do the job that `backlog.start_worker` wrote to standard input."""
+    gc.set_threshold(50_000)  # capture makes many objects, and few cycles
     folder = ""
     try:
         place, harness, fields = quickjson.loads(sys.stdin.buffer.read())
