@@ -42,20 +42,10 @@ def put_memory(store: Store, n: int, memory: Memory, before: Memory | None) -> N
         _queue(store, MEMORIES, n)
 
 
-def drop_memory(store: Store, n: int, memory: Memory) -> None:
-    drop(store, MEMORIES, n)
-
-
-def put_turn(store: Store, n: int, text: str) -> None:
-    put(store, TURNS, n, text)
-
-
-def drop_turn(store: Store, n: int, text: str) -> None:
-    drop(store, TURNS, n)
-
-
 def put(store: Store, corpus: Corpus, n: int, text: str) -> None:
-    _put_words(store, corpus, n, text)
+    """Index a row that is new, or was dropped. REPLACE would make FTS5 write a segment for each."""
+    sql = f"INSERT INTO {corpus.words} (rowid, words) VALUES (?, ?)"
+    store.run(sql, (n, splitting.document(text)))
     _queue(store, corpus, n)
 
 

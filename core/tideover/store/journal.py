@@ -7,6 +7,7 @@ from tideover.base import quickjson
 from tideover.base.turns import Turn
 from tideover.store import index
 from tideover.store.connection import Store
+from tideover.store.corpora import TURNS
 
 _COLUMNS = "n, role, text, form, key, at, question, options"
 _DRAWN_LINES = (
@@ -16,6 +17,7 @@ _DRAWN_LINES = (
     ("todos", "session", "text"),
     ("quotes", "session", "text"),
 )
+_NOT_KEPT = (None, "", "[]")
 _WORD = re.compile(r"\w{3,}")
 
 
@@ -26,25 +28,27 @@ def number_of(store: Store, session: str, key: str) -> int | None:
 
 
 def add(store: Store, session: str, turn: Turn, *, keep_text: bool) -> int:
-    n: int = store.value(
-        "INSERT INTO turns (session, key, role, form, at) VALUES (?, ?, ?, ?, ?) RETURNING n",
-        (session, turn.key, turn.role, turn.form, turn.at),
+    said = (turn.text, turn.question, quickjson.dumps(turn.options))
+    # With RETURNING, FTS5 would write out what it has gathered at each turn, a segment each time.
+    store.run(
+        "INSERT INTO turns (session, key, role, form, at, text, question, options)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        (session, turn.key, turn.role, turn.form, turn.at, *(said if keep_text else _NOT_KEPT)),
     )
+    n = store.db.last_insert_rowid()
     if keep_text:
-        sql = "UPDATE turns SET text = ?, question = ?, options = ? WHERE n = ?"
-        store.run(sql, (turn.text, turn.question, quickjson.dumps(turn.options), n))
-        index.put_turn(store, n, turn.text)
+        index.put(store, TURNS, n, turn.text)
     return n
 
 
 def rewrite(store: Store, n: int, text: str | None) -> None:
     """Replace a turn's text with less of it, or with none."""
-    if (old := store.value("SELECT text FROM turns WHERE n = ?", (n,))) is not None:
-        index.drop_turn(store, n, old)
+    if store.value("SELECT text NOTNULL FROM turns WHERE n = ?", (n,)):
+        index.drop(store, TURNS, n)
     sql = "UPDATE turns SET text = ?, question = '', options = '[]', thinned = 1 WHERE n = ?"
     store.run(sql, (text, n))
     if text is not None:
-        index.put_turn(store, n, text)
+        index.put(store, TURNS, n, text)
 
 
 def erase(store: Store, session: str, numbers: Sequence[int]) -> None:

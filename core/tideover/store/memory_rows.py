@@ -6,6 +6,7 @@ from tideover.base import quickjson, tokens
 from tideover.base.memory import KINDS, LOGGED_FIELDS, Memory
 from tideover.store import clock, guards, index, memories
 from tideover.store.connection import Store
+from tideover.store.corpora import MEMORIES
 from tideover.store.merge import Merged
 
 _WRITTEN = ("id", *LOGGED_FIELDS, "rivals", "updated_at")
@@ -23,7 +24,7 @@ def project(store: Store, memory_id: str, merged: Merged | None) -> None:
     if merged is None:
         if before:
             n = store.value("DELETE FROM memories WHERE id = ? RETURNING n", (memory_id,))
-            index.drop_memory(store, n, before)
+            index.drop(store, MEMORIES, n)
             guards.update(store, n, None, before)
         return
     memory = Memory(
