@@ -14,6 +14,7 @@ from fastapi.testclient import TestClient
 import tideover
 from benchmarks import hooks
 from benchmarks.processes import bench
+from tideover.api.dashboard.catalogue import ACTIVE
 from tideover.api.dashboard.project import Dashboard
 from tideover.base.repository import find
 from tideover.embedding.status import status
@@ -48,7 +49,7 @@ def addresses(root, size):
     with Dashboard.at(root) as project:
         cursor = None
         for _ in range(size // 200):
-            found, cursor = project.catalogue.page(cursor=cursor, limit=100)
+            found, cursor = project.catalogue.page(ACTIVE, cursor=cursor, limit=100)
     return {
         "memories": "/",
         "memories, halfway through": f"/?cursor={cursor}",
@@ -59,6 +60,11 @@ def addresses(root, size):
         "archived": "/?status=archived",
         "search": "/?q=ledger+importer+checksum",
         "search, half a word": "/?q=reconc",
+        "search, of one kind": "/?q=ledger+importer+checksum&kind=rule",
+        "search, of any status": "/?q=ledger+importer+checksum&status=any",
+        "search, in one scope": "/?q=ledger+importer+checksum&scope=repository",
+        "search, by tag": "/?q=ledger+importer+checksum&tag=rare",
+        "search, by topic": "/?q=ledger+importer+checksum&topic=rare",
         "one memory": f"/memories/{found[0].id}",
         "start package": "/context",
         "sessions": "/sessions",

@@ -10,6 +10,7 @@ from fastapi.testclient import TestClient
 
 import tideover
 from tests.web.support import FIRST, TOKEN, fill
+from tideover.api.dashboard.project import Dashboard
 from tideover.web import protection, routes
 from tideover.web.site import Frame, Link, Visit
 
@@ -97,7 +98,7 @@ def test_the_users_other_repositories_have_their_own_pages(client, project, tmp_
 def hosted(repo, **rights):
     def visit(team: str):
         frame = Frame(team, "/p/", [Link("Members", f"/p/{team}/members")])
-        return Visit(partial(tideover.open, repo), frame, f"/p/{team}", **rights)
+        return Visit(partial(Dashboard.at, repo), frame, f"/p/{team}", **rights)
 
     app = FastAPI()
     app.include_router(routes.router(visit), prefix="/p/{team}")
@@ -139,5 +140,5 @@ def test_a_port_that_is_taken_is_explained(cli):
 
 
 def test_without_the_extra_it_says_how_to_get_it(cli, monkeypatch):
-    monkeypatch.setattr("tideover.cli.ui.find_spec", lambda name: name != "uvicorn")
+    monkeypatch.setattr("tideover.cli.serving.find_spec", lambda name: name != "uvicorn")
     assert 'pip install ".[ui]"' in cli("ui", code=1)

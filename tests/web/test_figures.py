@@ -9,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.web.support import store_as_is
+from tideover.api.dashboard import catalogue
+from tideover.api.dashboard.catalogue import ACTIVE
 from tideover.api.dashboard.project import Dashboard
 from tideover.base.repository import find
 from tideover.store import activity, connection, memory_writes, opening
@@ -32,22 +34,39 @@ def project(repo):
         yield opened
 
 
+def as_filter(only):
+    return ACTIVE._replace(**{name: value or "" for name, value in only.items()})
+
+
 def passes(memory, status="active", tag=None, **same):
     alike = all(getattr(memory, name) == value for name, value in same.items())
     return alike and status in (None, memory.status) and tag in (None, *memory.tags)
 
 
-def test_pages_hold_each_memory_once_though_times_tie_across_stores(project, repo):
+@pytest.fixture
+def everything(repo):
     names = ("kind", "status", "said_at", "pinned", "topic", "tags")
     values = (("rule", "fact"), ("active", "archived"), (1, 2), (True, False), ("", "api"))
     mixes = [dict(zip(names, mix, strict=True)) for mix in product(*values, ((), ("x",)))]
     everything = store_as_is(repo, *({"text": "A note.", **mix} for mix in mixes))
     with opening.open_for_writing(connection.user_folder()) as own, own.writing():
         everything += [memory_writes.add(own, text="Mine.", scope="user", **mix) for mix in mixes]
+    return everything
+
+
+@pytest.mark.parametrize("few", [0, 1000], ids=["many pass", "few pass"])
+def test_a_filtered_search_finds_all_that_pass_and_no_other(project, everything, monkeypatch, few):
+    monkeypatch.setattr(catalogue, "_FEW", few)
     for only in FILTERS:
-        found, cursor = project.catalogue.page(**only, limit=3)
+        found = project.catalogue.search("note mine", as_filter(only), limit=200)
+        assert sorted(m.id for m in found) == sorted(m.id for m in everything if passes(m, **only))
+
+
+def test_pages_hold_each_memory_once_though_times_tie_across_stores(project, everything):
+    for only in FILTERS:
+        found, cursor = project.catalogue.page(as_filter(only), limit=3)
         while cursor:
-            more, cursor = project.catalogue.page(**only, cursor=cursor, limit=3)
+            more, cursor = project.catalogue.page(as_filter(only), cursor=cursor, limit=3)
             found += more
         assert sorted(m.id for m in found) == sorted(m.id for m in everything if passes(m, **only))
         assert [m.said_at for m in found] == sorted((m.said_at for m in found), reverse=True)

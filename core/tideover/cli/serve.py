@@ -1,19 +1,16 @@
 """`tideover serve`."""
 
-import os
-import socket
 import sys
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
-from tideover.base.errors import SetupError
+from tideover.cli import serving
 from tideover.sharing.team import addresses
 
-_EXTRA = (
-    *("alembic", "argon2", "authlib", "fastapi", "itsdangerous", "jinja2", "prometheus_client"),
-    *("psycopg", "python_multipart", "sqlalchemy", "uvicorn"),
+_MODULES = (
+    *serving.UI_MODULES,
+    *("alembic", "argon2", "authlib", "itsdangerous", "prometheus_client", "psycopg", "sqlalchemy"),
 )
 
 
@@ -45,14 +42,8 @@ def serve(
 
     Example: tideover serve --port 8750
     """
-    if missing := [name for name in _EXTRA if not find_spec(name)]:
-        raise SetupError(
-            f"The server needs the `server` extra, and {missing[0]} is not installed.",
-            remedy='In Tideover\'s source folder, run `pip install ".[server]"` in an environment '
-            "of its own, or `docker compose up`.",
-        )
-    import uvicorn
-
+    remedy = '`pip install ".[server]"` in an environment of its own, or `docker compose up`'
+    serving.require("server", _MODULES, remedy)
     from tideover.server import config, invitations
     from tideover.server.app import create_app
     from tideover.server.database import Database
@@ -70,7 +61,7 @@ def serve(
                 print(invitations.issue(db, base, "organisation", "owner").url)
         return
     app = create_app(database, settings)
-    with _listen(host, port) as listener:
+    with serving.listen(host, port, "Give another --port or --host.") as listener:
         local = _url(host, listener.getsockname()[1])
         with database.writing() as db:
             link = invitations.for_first_owner(db, public_url or local)
@@ -80,33 +71,9 @@ def serve(
         if not (public_url or addresses.is_loopback(host)):
             print("Other machines need TLS in front of it, and --public-url.", file=sys.stderr)
         sys.stdout.flush()
-        # The access log would hold invitation links, and what was searched for.
-        options = uvicorn.Config(
-            app, log_level="warning", access_log=False, timeout_graceful_shutdown=10
-        )
-        try:
-            uvicorn.Server(options).run([listener])
-        except KeyboardInterrupt:
-            pass
+        serving.run(app, listener, timeout_graceful_shutdown=10)
 
 
 def _url(host: str, port: int) -> str:
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family, backlog=2048)
-    except OSError as error:
-        reason = (
-            os.strerror(error.errno or 0) if (error.errno or 0) > 0 else "the address is unknown"
-        )
-        raise SetupError(
-            f"{host}, port {port}, cannot be used: {reason}.",
-            remedy="Give another --port or --host.",
-        ) from None
-    # Otherwise each answer waits 40 ms between its head and its body.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener

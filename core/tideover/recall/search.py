@@ -11,7 +11,9 @@ from tideover.store.corpora import MEMORIES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
+
+    from tideover.store.connection import Store
 
 #: How many matches beyond the limit are weighted, since a weight can lift one into it.
 _SPARE = 30
@@ -42,8 +44,18 @@ def search(
     only.add("r.branch = ?", branch)
     only.add("max(r.said_at, r.confirmed_at) >= ?", since)
     only.add("r.said_at < ?", until)
+    return best(view, query, lambda store: only, limit, files)
+
+
+def best(
+    view: View,
+    query: str,
+    filter_for: Callable[[Store], matching.Filter],
+    limit: int,
+    files: Sequence[str] = (),
+) -> list[Hit]:
     limit, matches = max(limit, 0), []
     for store in view.stores:
-        parts = matching.match(store, MEMORIES, query, only, limit + _SPARE)
+        parts = matching.match(store, MEMORIES, query, filter_for(store), limit + _SPARE)
         matches += [(m, parts[n]) for n, m in memories.by_number(store, list(parts)).items()]
     return hits.ranked(matches, view, files)[:limit]

@@ -4,17 +4,21 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from tideover.api import checks
 from tideover.api.workspace import Workspace
 from tideover.base.errors import InvalidInputError
 from tideover.base.memory import KINDS, SCOPES, STATUSES, Memory
-from tideover.recall import matching
+from tideover.recall import matching, search
 from tideover.store import listing, memories, words
+from tideover.store.connection import Store
 from tideover.store.corpora import MEMORIES
 
-_MOST_ROWS = 1000
+ACTIVE = listing.Filter(status="active")
+_LARGEST_PAGE = 1000
+_FEW = 1000
 _MOST_TOPICS = 100
 #: The index holds stems, so only a word's first letters are sure to be in it.
 _STEM_LETTERS = 4
@@ -32,24 +36,9 @@ class Catalogue:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
-    def page(
-        self,
-        *,
-        status: str | None = "active",
-        kind: str | None = None,
-        topic: str | None = None,
-        tag: str | None = None,
-        scope: str | None = None,
-        pinned: bool = False,
-        cursor: str | None = None,
-        limit: int = 50,
-    ) -> Leaf:
+    def page(self, only: listing.Filter, *, cursor: str | None = None, limit: int = 50) -> Leaf:
         """Return memories, the most recently said first, so that an edit moves none of them."""
-        checks.one_of(status, STATUSES, "status")
-        checks.one_of(kind, KINDS, "kind")
-        checks.one_of(scope, SCOPES, "scope")
-        checks.within(limit, 1, _MOST_ROWS, "limit")
-        only = listing.Filter(status or "", kind or "", topic or "", tag or "", scope or "", pinned)
+        _check(only, limit)
         at, last_store, last_n = _parse(cursor) if cursor else (math.inf, 0, 0)
         workspace = self._workspace
         stores = {
@@ -72,6 +61,15 @@ class Catalogue:
             "_".join(map(str, shown[-1])) if len(keys) > limit else "",
         )
 
+    def search(self, query: str, only: listing.Filter, *, limit: int = 50) -> Sequence[Memory]:
+        """Return the best matches. The query's last word may be half typed."""
+        _check(only, limit)
+        *before, last = query.split()
+        if (whole := self.completions(last)) and last.lower() not in whole:
+            query = " ".join([*before, *whole])
+        hits = search.best(self._workspace.view(), query, partial(_filter_in, only), limit)
+        return [hit.memory for hit in hits]
+
     def topics(self) -> Sequence[str]:
         """Return the topics in use in alphabetical order, a hundred at most."""
         stores = self._workspace.stores()
@@ -89,6 +87,27 @@ class Catalogue:
             texts = matching.texts(store, MEMORIES, numbers).values()
             found.update(each.lower() for each in word.findall(" ".join(texts)))
         return [each for each, _ in found.most_common(3)]
+
+
+def _check(only: listing.Filter, limit: int) -> None:
+    checks.one_of(only.status or None, STATUSES, "status")
+    checks.one_of(only.kind or None, KINDS, "kind")
+    checks.one_of(only.scope or None, SCOPES, "scope")
+    checks.within(limit, 1, _LARGEST_PAGE, "limit")
+
+
+def _filter_in(only: listing.Filter, store: Store) -> matching.Filter:
+    """If few rows pass, only they are searched. If many do, enough of them are in a shortlist."""
+    found = matching.Filter()
+    if only not in (ACTIVE, listing.Filter()):
+        rows = listing.newest(store, only, (math.inf, 0), _FEW + 1)
+        if len(rows) <= _FEW:
+            found.add("r.n IN (SELECT value FROM json_each(?))", words.listed(n for _, n in rows))
+            return found
+    for name in ("status", "kind", "topic", "scope", "pinned"):
+        found.add(f"+r.{name} = ?", getattr(only, name), keeps_most=True)
+    found.add("? IN (SELECT value FROM json_each(r.tags))", only.tag, keeps_most=True)
+    return found
 
 
 def _parse(cursor: str) -> tuple[float, int, int]:
