@@ -18,15 +18,35 @@ from tideover.extract.extractor import extract
 from tideover.store import journal, memories, opening
 
 
+def settle_as_session(store, conversation, extraction, day=0):
+    start = 1.7e9 + 86400 * day
+    turns = [t._replace(key=str(n), at=start + 60 * n) for n, t in enumerate(conversation.turns)]
+    numbers = [journal.add(store, conversation.id, turn, keep_text=False) for turn in turns]
+    settle(store, Source("claude", conversation.id, "main", turns, numbers), extraction)
+
+
 def settled(folder, conversation, extraction):
     """Return a conversation's memories, and the ids of those that were overturned."""
-    turns = [t._replace(key=str(n), at=1.7e9 + 60 * n) for n, t in enumerate(conversation.turns)]
     with opening.open_for_writing(folder) as store, store.writing():
-        numbers = [journal.add(store, "s", turn, keep_text=False) for turn in turns]
-        settle(store, Source("claude", "s", "main", turns, numbers), extraction)
+        settle_as_session(store, conversation, extraction)
         found = memories.select(store, "scope != 'session' ORDER BY n")
         ended = {m.id for m in found if m.status == "archived" or was_overturned(store, m)}
     return found, ended
+
+
+def among_strangers(folder, conversations, extractions):
+    """Put all in one store. Whatever one project's memories do to another's is a mistake."""
+    owners = {conversation.id: conversation.owner for conversation in conversations}
+    with opening.open_for_writing(folder) as store, store.writing():
+        for day, pair in enumerate(zip(conversations, extractions, strict=True)):
+            settle_as_session(store, *pair, day)
+        found = memories.select(store, "scope != 'session'")
+    owner = {memory.id: owners[memory.session] for memory in found}
+    superseded, flagged = (
+        sum(owner.get(getattr(m, link), owner[m.id]) != owner[m.id] for m in found)
+        for link in ("successor", "conflict")
+    )
+    return f"{superseded} superseded and {flagged} flagged, of {len(found)}"
 
 
 def tally(conversation, found, ended, states, *, show):
@@ -75,6 +95,7 @@ def measure(conversations, extractions, scorer, *, show=False):
             counts += tally(conversation, found, ended, scorer.states, show=show)
             counts["findings only"] += repeats(conversation, raw, scorer.states)
             counts["settled"] += repeats(conversation, active, scorer.states)
+        strangers = among_strangers(os.path.join(scratch, "all"), conversations, extractions)
     labels = [conversation.labels for conversation in conversations]
     for name, predictions in (("findings only", before), ("settled", after)):
         result = scorer.score(labels, predictions)
@@ -84,6 +105,7 @@ def measure(conversations, extractions, scorer, *, show=False):
         f"live items overturned by mistake: {counts['live lost']} of {counts['live']}; "
         f"memories flagged: {counts['flagged']} of {counts['stored']}"
     )
+    print(f"all in one store, by another project's memories: {strangers}")
 
 
 def main():

@@ -24,6 +24,32 @@ CASES = {
     "two facts": ("Chrome drops the cookie.", "Firefox drops the cookie.", "APART"),
     "typo": ("Use idempotency keys.", "Use idempotancy keys.", "REPEATS"),
     "prefix": ("Always encrypt the payload.", "Always decrypt the payload.", "APART"),
+    "a conclusion": ("Use Redis.", "Redis is slow since May, so we use Valkey.", "REVERSES"),
+    "a purpose": ("Use Redis.", "Use Redis so we can drop Memcached.", "REPEATS"),
+    "who said it": ("Use tabs.", "Legal wants us to use spaces.", "REVERSES"),
+    "a setting": ("Use SQLite for the cache.", "Switch SQLite to WAL mode.", "APART"),
+    "another property": ("Icons should be 32px.", "Actually icons should be SVG.", "APART"),
+    "another subject": (
+        "The importer reads CSV.",
+        "Have the exporter write XML instead of CSV.",
+        "UNCLEAR",
+    ),
+    "a word in passing": (
+        "Don't change the light theme.",
+        "Add a hover state to the menu, and make the selected row more light.",
+        "APART",
+    ),
+    "two requests": (
+        "Update the importer so that a deleted row is restored with its tags.",
+        "No, update the handbook instead.",
+        "APART",
+    ),
+    "two attached files": ("Put a chart in @docs/a.md.", "Put a chart in @docs/b.md.", "APART"),
+    "its own start": (
+        "Release if the code changed (not just NEWS.md).",
+        "Release if the code changed (not just NEWS.md): update NEWS.md.",
+        "APART",
+    ),
     "a part of it": (
         "Use Postgres for the orders and Redis for the cache.",
         "Switch the cache to Memcached.",

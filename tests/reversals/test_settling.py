@@ -148,10 +148,63 @@ def test_an_objection_retires_the_agents_claim_and_a_revert_what_it_names(talk):
     assert talk.texts() == ["Use pnpm."]
 
 
-def test_a_fix_that_the_person_says_failed_is_kept_in_doubt(talk):
-    talk.say("The root cause is a stale lock file.", speaker="agent")
-    talk.say("It still doesn't work.", kept=False)
-    assert [memory.doubt for memory in talk.memories()] == ["the user said it did not work"]
+LOCK = "The root cause is a stale lock file."
+REACTIONS = {
+    "It still doesn't work.": "doubtful",
+    "The lock file is gone and the nightly import of invoices is still failing.": "doubtful",
+    "The colour picker on the settings page is not working in Safari.": "active",
+    "Nope. Look again.": "archived",
+    "No, the lock file was written a minute ago by the nightly import.": "archived",
+    "No, put the colour picker on the settings page, under the avatar.": "active",
+    "This does not make sense to me, given what the trace from Tuesday shows.": "archived",
+    "Do you think that's wrong?": "active",
+    "Here is the log:\n```\nwrong, that is wrong\n```": "active",
+}
+
+
+@pytest.mark.parametrize(("reaction", "fate"), REACTIONS.items())
+def test_the_persons_reaction_decides_what_becomes_of_a_diagnosis(talk, reaction, fate):
+    talk.say(LOCK, speaker="agent")
+    talk.say(reaction, kept=False)
+    (memory,) = talk.memories() + talk.memories("archived")
+    assert ("doubtful" if memory.doubt else memory.status) == fate
+
+
+def test_a_no_that_answers_a_question_is_no_objection(talk):
+    talk.say(f"{LOCK} Shall I add a test?", speaker="agent")
+    talk.say("No, thanks.", kept=False)
+    assert len(talk.memories()) == 1
+
+
+def test_an_objection_keeps_the_request_and_drops_what_the_agent_made_of_it(talk):
+    talk.say("Tidy the cards on phones. Agent: Two cards now stack because rows overflow.")
+    talk.say("OK.", speaker="agent", kept=False)
+    talk.say("No, the cards looked better before they began to stack.", kept=False)
+    assert [(m.text, m.reason) for m in talk.memories()] == [("Tidy the cards on phones.", "")]
+
+
+def test_rewinding_an_objection_brings_the_claim_back(talk):
+    talk.say(LOCK, speaker="agent")
+    number = talk.say("Nope.", kept=False)
+    with talk.store.writing():
+        withdraw(talk.store, "one", [number])
+    assert talk.texts() == [LOCK]
+
+
+@pytest.mark.parametrize(("opening", "kept"), [("The real cause", 0), ("Another cause", 1)])
+def test_the_real_cause_supersedes_the_diagnosis_that_failed(talk, opening, kept):
+    better = f"{opening} is a missing index."
+    talk.say(LOCK, speaker="agent")
+    talk.say("Still broken.", kept=False)
+    talk.say(better, speaker="agent")
+    assert talk.texts() == [LOCK] * kept + [better]
+
+
+def test_the_persons_words_are_not_merged_into_the_agents_account(talk):
+    rule = "Hide the files of nested snippet folders."
+    talk.say(f"The loader scanned each group twice, and shows drafts. {rule}", speaker="agent")
+    talk.say(rule)
+    assert rule in talk.texts()
 
 
 def test_overturned_words_leave_the_quotes(talk):

@@ -22,7 +22,7 @@ def heed(store: Store, source: Source, turn: int) -> None:
     """Retire what the person denies. After "that didn't work" it is kept, as what was tried."""
     settled = source.memories_before(store, turn, source.exchange_before(turn))
     opening = remarks.opening(source.turns[turn]) if settled else []
-    marks = marks_of(" ".join(opening))
+    marks = marks_of(" ".join(" ".join(opening).split("`")[::2]))  # what is quoted is no verdict
     is_answer = source.turns[turn - 1].text.rstrip().endswith(("?", "？"))
     denies = "denying" in marks or ("objecting" in marks and not is_answer)
     if not (denies or "failing" in marks):
@@ -30,7 +30,11 @@ def heed(store: Store, source: Source, turn: int) -> None:
     # A complaint may be about some other part of the work, unless it names nothing.
     said = claim(" ".join(opening))
     for_last = 0 if "denying" in marks or claim(opening[0]).size <= _BARE else 1
-    meant = [m for at, m in settled if _shared(said, m) >= (for_last if at == turn - 1 else 2)]
+    meant = [
+        memory
+        for at, memory in settled
+        if _shared(said, memory) >= (for_last if at == turn - 1 or ECHO_MARK in memory.text else 2)
+    ]
     agents = [memory for memory in meant if memory.speaker == "agent"]
     if denies:
         since = source.turns[turn - source.exchange_before(turn)].at

@@ -78,6 +78,8 @@ def revert_exchange(store: Store, source: Source, retraction: Retraction) -> Non
     turn, reach = retraction.turn, source.exchange_before(retraction.turn)
     now = source.settled_before(store, turn, reach=0).get(turn, [])
     before = [memory for _, memory in source.memories_before(store, turn, reach)]
+    if claim(source.turns[turn].text).size > 1:  # "revert that migration" leaves a rule standing
+        before = [m for m in before if m.kind != "rule" or m.speaker == "agent"]
     if not any(memory.successor in now for memory in before):
         since = source.turns[turn - reach].at
         take_back(store, source, retraction, [m for m in before if m.id not in now], since)

@@ -36,6 +36,8 @@ class Claim:
     def __init__(self, text: str) -> None:
         reading = tokens.read(text.partition(ECHO_MARK)[0])
         stretches = _with_content(_stretches(reading.tokens))
+        if not stretches:  # "Because of the audit we log every request"
+            stretches = _with_content(_stretches([t for t in reading.tokens if t.part != "reason"]))
         self.clauses = _clauses(stretches)
         self.marks = reading.marks
         self.terms = [term for clause in self.clauses for term in clause.terms]
@@ -118,7 +120,7 @@ def _stretches(words: list[Token]) -> Iterator[list[Token]]:
         starts_anew = token.part == "and" and _opens_a_clause(words[at + 1 : at + 4])
         if token.part == "reports":
             stretch = []
-        elif token.part in ("end", "pause", "break", "reason") or (
+        elif token.part in ("end", "pause", "break", "reason", "conclusion") or (
             starts_anew and (token.key == "and" or _has(stretch, "link"))
         ):
             if not in_reason:
@@ -127,7 +129,7 @@ def _stretches(words: list[Token]) -> Iterator[list[Token]]:
                 t.part in CONTENT for t in words[: at - len(stretch)]
             )
             in_reason = token.part == "reason" or (
-                in_reason and token.part != "end" and not leading
+                in_reason and token.part not in ("end", "conclusion") and not leading
             )
             stretch = []
         else:
@@ -179,6 +181,8 @@ def _directs(stretch: list[Token]) -> bool:
     parts = [token.part for token in stretch if token.part not in ("stop", "and")]
     if parts[0] == "comment" and CHOOSING.isdisjoint(parts):
         return "direct" in parts and "value" in parts
+    if any(one.part == "copula" and other.key == "too" for one, other in pairwise(stretch)):
+        return False
     if parts[0] in ("verbs", "place", "contrast") or (stretch[0].part == "action"):
         return True
     # "Redis isn't fast enough" turns nothing down: it describes.

@@ -32,7 +32,7 @@ class Clash(NamedTuple):
 
 
 def between(old: Clause, new: Clause, earlier: Claim, later: Claim) -> Iterator[Clash]:
-    yield from _refusals(old, new)
+    yield from _refusals(old, new, earlier, later)
     if old.forbids or new.forbids:
         if old.forbids and new.forbids:
             yield from _values(old, new, refused=True)  # "no more than 80", "never above 100"
@@ -46,21 +46,29 @@ def between(old: Clause, new: Clause, earlier: Claim, later: Claim) -> Iterator[
     dropped = [term for term in old.terms if term.key not in kept and not term.refused]
     taken = [term for term in new.terms if term.key not in earlier.upheld and not term.refused]
     found = [*_options(old, new, dropped, taken, later), *_values(old, new), *_order(old, new)]
-    # Options that the lists know, and not as rivals, go together: FastAPI and Postgres.
-    known = all(any(t.part == "option" and t.chosen for t in side) for side in (dropped, taken))
+    if found or not _may_compete(old, new, dropped, taken, later):
+        yield from found
+    else:
+        yield from _choices(dropped, taken) or _wordings(old, new, dropped, taken)
+
+
+def _may_compete(
+    old: Clause, new: Clause, dropped: list[Term], taken: list[Term], later: Claim
+) -> bool:
+    """Tell whether two things that no list has as rivals could be."""
     if any(term.chosen and term.refused for term in new.terms):
-        yield from found  # it names what it replaces, and that was looked for above
-        return
+        return False  # it names what it replaces
+    if "replacing" in later.marks or not any(t.part == "option" and t.chosen for t in dropped):
+        return True
+    # What takes the place of a known option has a name too.
     picks = [term for term in taken if term.chosen]
-    if any(t.part == "option" and t.chosen for t in dropped) and "replacing" not in later.marks:
-        # What takes the place of a known option has a name too.
-        outright = (
-            "turning" in later.marks and old.subject == new.subject and picks and not picks[0].link
-        )
-        if not picks or not _is_a_name(picks) or (known and not outright):
-            yield from found
-            return
-    yield from found or _choices(dropped, taken) or _wordings(old, new, dropped, taken)
+    if not picks or not _is_a_name(picks):
+        return False
+    if picks[0].link == "to" and any(term.key in new.upheld for term in dropped):
+        return False  # "switch SQLite to WAL"
+    # Options that the lists know, and not as rivals, go together: FastAPI and Postgres.
+    outright = "turning" in later.marks and old.subject == new.subject and not picks[0].link
+    return outright or not any(term.part == "option" for term in picks)
 
 
 def jobs_of(keys: set[str]) -> tuple[frozenset[str], frozenset[str]]:
@@ -74,9 +82,10 @@ def jobs_of(keys: set[str]) -> tuple[frozenset[str], frozenset[str]]:
     return job, implied
 
 
-def _refusals(old: Clause, new: Clause) -> Iterator[Clash]:
-    for against, other in ((new, old), (old, new)):
-        turned = against.refused & other.upheld
+def _refusals(old: Clause, new: Clause, earlier: Claim, later: Claim) -> Iterator[Clash]:
+    for against, other, whole in ((new, old, earlier), (old, new, later)):
+        # What both turn down somewhere is not at issue between them.
+        turned = (against.refused & other.upheld) - {t.key for t in whole.terms if t.refused}
         refused = [term for term in against.terms if term.key in against.refused]
         nouns = {term.key for term in refused if term.part != "verbs"}
         if not turned & nouns or (other.forbids and not _upholds_despite(other, turned)):
@@ -239,7 +248,7 @@ def _is_a_name(terms: list[Term]) -> bool:
 
 def _wordings(old: Clause, new: Clause, dropped: list[Term], taken: list[Term]) -> list[Clash]:
     """Find clauses that open alike and end differently."""
-    shared = old.upheld & new.upheld
+    shared = {term.key for term in old.terms if term.part != "verbs"} & old.upheld & new.upheld
     tails = []
     for clause, own in ((old, dropped), (new, taken)):
         first = next((at for at, term in enumerate(clause.terms) if term.key in shared), None)

@@ -132,24 +132,23 @@ def _weigh(clash: Clash, overlap: Overlap, marks: frozenset[str], adjacent: bool
 
 
 def _crossing(clash: Clash, overlap: Overlap, mood: int) -> Relation:
-    """Each is about something that the other does not name."""
+    """Each is about something that the other does not name, so at most they are flagged."""
     shared, own = len(overlap.shared), (len(overlap.only_old), len(overlap.only_new))
     if overlap.new_narrow and overlap.old_narrow:
-        close = shared > sum(own) or (shared >= max(own) and clash.named)
-        return Relation.UNCLEAR if close and mood else Relation.APART
-    if not shared:  # "the importer reads CSV", "let the exporter write Parquet instead of CSV"
-        return Relation.UNCLEAR if clash.named and not overlap.new_narrow else Relation.APART
-    if clash.firm and (mood or shared > 1):
-        is_narrow = overlap.new_narrow or overlap.old_narrow
-        sure = not is_narrow or clash.named or (shared > 1 and not overlap.new_narrow)
-        return Relation.REVERSES if sure else Relation.UNCLEAR
-    if clash.kind == "opposite" and mood and not overlap.new_narrow:
-        return Relation.UNCLEAR if overlap.old_narrow else Relation.REVERSES
-    return Relation.UNCLEAR if mood == _TURNING and shared >= 2 else Relation.APART
+        close = bool(mood) and (shared > sum(own) or (shared >= max(own) and clash.named))
+    elif shared:
+        close = shared > 1 if clash.firm and not mood else mood == _TURNING and shared >= own[1]
+    else:  # "the importer reads CSV", "let the exporter write Parquet instead of CSV"
+        close = clash.named and not overlap.new_narrow
+    return Relation.UNCLEAR if close else Relation.APART
 
 
 def _narrower(clash: Clash, overlap: Overlap, mood: int) -> Relation:
     """The later one is about a part of the earlier one's subject, so it may be an exception."""
+    if clash.kind in ("choice", "wording"):  # "Sphinx for the docs", "switch their theme to Furo"
+        if not (mood and overlap.shared) or overlap.new_narrow:
+            return Relation.APART
+        return Relation.REVERSES if clash.outright and mood == _TURNING else Relation.UNCLEAR
     if clash.firm and not overlap.new_narrow and (mood or overlap.shared - clash.job):
         return Relation.REVERSES
     if clash.kind == "refusal" and not clash.among_choices:
@@ -161,7 +160,7 @@ def _narrower(clash: Clash, overlap: Overlap, mood: int) -> Relation:
 
 def _as_wide(clash: Clash, overlap: Overlap, mood: int) -> Relation:
     """The later one is about the same, or about more."""
-    if overlap.old_narrow and overlap.names_job and not overlap.shared and not clash.named:
+    if overlap.old_narrow and overlap.names_job and not overlap.shared:
         return Relation.UNCLEAR  # "Puppeteer for PDFs", "switch the e2e tests to Playwright"
     if clash.firm:
         covers = (overlap.shared and not overlap.old_narrow) or not overlap.only_old

@@ -33,8 +33,8 @@ _BEFORE_A_VERB = frozenset(
 )
 _DETERMINERS = frozenset(("the", "a", "an", "our"))
 _AFTER_A_VERB = _DETERMINERS | {"all", "it", "them", "everything"}
-_CONCLUDING = frozenset(("pick", "shift", "replace"))
-_VERBAL = _CONCLUDING | {"direct", "refuse", "copula"}
+_VERBAL = frozenset(("pick", "shift", "replace", "prefer", "place", "direct", "refuse", "verbs"))
+_ENABLING = frozenset(("can", "can't", "won't", "doesn't", "does not"))
 _ONE = ("one", "a", "an", "every")
 _LOOKED_AT = (" $", " for", " in", " on", " by")
 _AFTER_A_NAME = ("instead", "now", "anymore", "ly", "before", "after", "again")
@@ -62,7 +62,7 @@ def read(text: str) -> Reading:
     while at < len(written):
         previous = tokens[-1] if tokens else Token("end", "", "")
         word, length = written[at].lower(), 1
-        named = at in in_code or _looks_named(written[at], previous.part in ("end", "pause"))
+        named = at in in_code or _looks_named(written[at], previous)
         if word in _STOPS or word in _PAUSES:
             tokens.append(Token("end" if word in _STOPS else "pause", word, word))
         elif value := _value(words, plain, bases, at, previous):
@@ -74,8 +74,9 @@ def read(text: str) -> Reading:
                 entry, length = Entry("option", words.options[word].key), 1  # "use Go for"
             if entry and at in in_code and entry.part not in ("option", "same"):
                 entry, length = None, 1
-            elif entry and entry.part == "reason" and _concludes(words, plain, bases, at):
-                entry, length = Entry("break", word), 1
+            elif entry and word == "so":
+                part = "conclusion" if _concludes(words, plain, bases, at) else "reason"
+                entry, length = Entry(part, word), 1
             elif entry and _is_plain_word(words, entry, plain, bases, at, previous):
                 entry, length = Entry("word" if entry.part != "reason" else "stop", stem(word)), 1
             if entry is None:
@@ -148,10 +149,12 @@ def _unspaced(run: str, words: Vocabulary) -> Iterator[str]:
                 yield from (letters[at : at + 2] for at in range(max(1, len(letters) - 1)))
 
 
-def _looks_named(word: str, opens_clause: bool) -> bool:
+def _looks_named(word: str, previous: Token) -> bool:
     if word.isalpha():
-        return not word[opens_clause:].islower() and len(word) > 1 and word < _UNSPACED_FROM
-    return "'" not in word
+        own_case = word[1:] if previous.part in ("end", "pause") else word
+        return not own_case.islower() and len(word) > 1 and word < _UNSPACED_FROM
+    describes = previous.key in ("a", "an") and word.islower()  # "a non-root user"
+    return "'" not in word and not describes
 
 
 def _is_plain_word(
@@ -179,15 +182,19 @@ def _is_plain_word(
 
 def _concludes(words: Vocabulary, plain: list[str], bases: list[str], at: int) -> bool:
     """Tell "Redis is slow, so we use Valkey" from "use Valkey, so we can drop the proxy"."""
-    if plain[at - 1 : at + 1] != [",", "so"] or plain[at + 1] == "that":
-        return False
-    entries = (words.entries.get(base) for base in bases[at + 2 : at + 6])
+    before, after = plain[at - 1], plain[at + 1]
+    entries = (words.entries.get(base) for base in bases[at + 1 : at + 6])
     verb = next((entry for entry in entries if entry and entry.part in _VERBAL), None)
-    return verb is not None and (verb.part in _CONCLUDING or verb.key in ("should", "must"))
+    if verb is None:  # "so Valkey it is"
+        return before == "$" or (before in _PAUSES and after not in words.entries)
+    if after == "that" or verb.key in _ENABLING:
+        return before == "$"
+    return before == "$" or before in _PAUSES or after == verb.key or verb.part == "pick"
 
 
 def _is_a_verb(plain: list[str], at: int) -> bool:
-    return plain[at + 1] in _AFTER_A_VERB or (at > 0 and plain[at - 1] in _BEFORE_A_VERB)
+    before = plain[at - 1]
+    return before in _BEFORE_A_VERB or (plain[at + 1] in _AFTER_A_VERB and before != "the")
 
 
 def _expects_name(previous: Token) -> bool:

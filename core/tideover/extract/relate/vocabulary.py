@@ -81,6 +81,8 @@ class Vocabulary:
         for ending, restored in _ENDINGS:
             if word.endswith(ending) and len(word) > len(ending) + 1:
                 root = word[: -len(ending)] + restored
+                if ending == "es" and not root.endswith(("s", "x", "z", "h", "o")):
+                    continue  # "themes" is not "them"
                 if not restored and ending in ("ed", "ing") and _would_double(root):
                     continue  # "scraping" is not "scrapping"
                 if root in self.known and (len(root) > 2 or ending in ("s", "ing")):
@@ -131,9 +133,11 @@ class Vocabulary:
                         self.entries[phrase] = Entry(section, meaning)
 
 
-@cache
+_loaded = cache(Vocabulary)
+
+
 def vocabulary(code: str = "en") -> Vocabulary:
-    return Vocabulary(code)
+    return _loaded(code)
 
 
 @cache
