@@ -1,4 +1,4 @@
-"""Embedding with model2vec itself, which takes half a second to load and is then very fast."""
+"""Embedding with model2vec itself, which takes a third of a second to load and is then very fast."""
 
 from __future__ import annotations
 
@@ -8,22 +8,41 @@ from typing import Any
 
 import numpy as np
 from model2vec import StaticModel
+from safetensors.numpy import load_file
+from tokenizers import Tokenizer
 
+from tideover.base import quickjson
 from tideover.base.errors import SetupError
+from tideover.embedding import places
 from tideover.embedding.token_table import CHARACTERS
 
 
 def load(folder: str) -> StaticModel:
     """Load the model in a folder. model2vec would look for a missing one on the hub."""
-
     if os.path.isdir(folder):
         try:
+            if os.path.exists(os.path.join(folder, places.TABLE_FILE)):
+                return _load_prepared(folder)
             return StaticModel.from_pretrained(os.path.abspath(folder))
         except Exception:  # noqa: BLE001  safetensors and tokenizers raise plain Exception
             pass
     raise SetupError(
         f"{folder} does not hold a model2vec model that can be loaded.",
         remedy="Check TIDEOVER_MODEL if you set it, then run `tideover install` again.",
+    )
+
+
+def _load_prepared(folder: str) -> StaticModel:
+    """Its layout is known. `from_pretrained` would spend longer on importing the hub's client."""
+    tensors = load_file(os.path.join(folder, "model.safetensors"))
+    config = quickjson.load_table(os.path.join(folder, "config.json"))
+    return StaticModel(
+        tensors["embeddings"],
+        Tokenizer.from_file(os.path.join(folder, "tokenizer.json")),
+        config,
+        normalize=bool(config.get("normalize")),
+        weights=tensors.get("weights"),
+        token_mapping=tensors.get("mapping"),
     )
 
 

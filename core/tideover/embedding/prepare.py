@@ -29,9 +29,6 @@ def prepare(model: StaticModel, name: str, folder: str) -> None:
         draft, old = os.path.join(scratch, "new"), os.path.join(scratch, "old")
         files.make_private_folder(draft)
         model.save_pretrained(draft)
-        # At each loading, model2vec would spend most of a second on a library to read it with.
-        if os.path.exists(card := os.path.join(draft, "README.md")):
-            os.replace(card, os.path.join(draft, "model-card.md"))
         _write_table(model, name, os.path.join(draft, places.TABLE_FILE))
         for entry in os.scandir(draft):
             os.chmod(entry.path, files.PRIVATE_FILE if entry.is_file() else files.PRIVATE_FOLDER)
