@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 _SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
+_FEW_MARKS = 16
 _SPELLED_OUT = (
     ("C++", "cpp"),
     ("c++", "cpp"),
@@ -72,15 +73,17 @@ def _separated(text: str) -> str:
     import unicodedata
 
     text = unicodedata.normalize("NFKC", text)
-    table, unspaced = dict(_SEPARATORS), set()
+    marks, unspaced = [], set()
     for c in set(text):
         if c.isascii():
             continue
         if unicodedata.category(c)[0] not in "LNM" or "\ufe00" <= c <= "\ufe0f":
-            table[ord(c)] = " "
+            marks.append(c)
         elif is_unspaced(c):
             unspaced.add(c)
-    text = text.translate(table)
+    for mark in marks[:_FEW_MARKS]:  # what is left is often ASCII, which is translated far faster
+        text = text.replace(mark, " ")
+    text = text.translate(_SEPARATORS | dict.fromkeys(map(ord, marks[_FEW_MARKS:]), " "))
     if not unspaced:
         return text
     edges = zip(" " + text, text, strict=False)
