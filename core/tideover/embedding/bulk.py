@@ -1,4 +1,4 @@
-"""Embedding with model2vec itself, which takes a third of a second to load and is then very fast."""
+"""Embedding with model2vec itself, which is slow to load and then very fast."""
 
 from __future__ import annotations
 
