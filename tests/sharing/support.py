@@ -61,7 +61,14 @@ class Clone:
     def pull(self, *options):
         """Return the files that conflict."""
         self.commit()
-        if self.git("pull", "--no-rebase", "--no-edit", *options, check=False).returncode == 0:
+        return self._conflicts_of("pull", "--no-rebase", "--no-edit", *options)
+
+    def continue_rebase(self):
+        self.git("add", "-A")
+        return self._conflicts_of("-c", "core.editor=true", "rebase", "--continue")
+
+    def _conflicts_of(self, *arguments):
+        if self.git(*arguments, check=False).returncode == 0:
             return []
         conflicts = self.git("diff", "--name-only", "--diff-filter=U").stdout.splitlines()
         assert conflicts

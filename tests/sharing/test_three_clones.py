@@ -1,4 +1,4 @@
-"""Three people edit at random and sync in random order, through real git."""
+"""Three people edit at random and sync in random order, through real git's merge or rebase."""
 
 import os
 import random
@@ -17,6 +17,7 @@ COMPARED = [name for name in (*LOGGED_FIELDS, "rivals") if name != "origin"]
 class Run:
     def __init__(self, folder, seed):
         self.random = random.Random(seed)
+        self.rebases = seed % 2
         self.clones = team(folder, "Ana", "Ben", "Cyd")
         #: For each memory, every wording that anyone gave it.
         self.wordings = {}
@@ -45,7 +46,8 @@ class Run:
         return clone.sync()
 
     def has_note(self, clone, memory):
-        return any(memory.id in path.read_text("utf-8") for path in clone.notes())
+        """It has two if two people renamed it, until `settle` removes one."""
+        return sum(memory.id in path.read_text("utf-8") for path in clone.notes()) == 1
 
     def create(self, clone):
         text = self.words()
@@ -114,11 +116,14 @@ class Run:
         self.forgotten.add(memory.id)
 
     def exchange(self, clone):
-        for name in clone.pull():
-            assert ".tideover-changes" not in name
-            if self.random.random() < 0.3:
-                clone.sync()  # a hook may run in the middle of it
-            self.resolve(clone, name)
+        conflicts = clone.pull(*["--rebase"] * self.rebases)
+        while conflicts:
+            for name in conflicts:
+                assert ".tideover-changes" not in name
+                if self.random.random() < 0.3:
+                    clone.sync()  # a hook may run in the middle of it
+                self.resolve(clone, name)
+            conflicts = clone.continue_rebase() if self.rebases else []
         clone.commit()
         if self.random.random() < 0.8:
             clone.sync()
@@ -130,7 +135,7 @@ class Run:
         texts = [side.stdout for side in sides if side.returncode == 0]
         texts = [text for text in texts if "<<<<<<<" not in text] or [
             done.stdout
-            for tip in ("HEAD", "MERGE_HEAD")
+            for tip in ("HEAD", "MERGE_HEAD", "REBASE_HEAD")
             if (done := clone.git("show", f"{tip}:{name}", check=False)).returncode == 0
         ]
         if texts:

@@ -239,6 +239,23 @@ def test_a_note_that_only_a_merge_dropped_is_written_again(pair):
     assert (ana.sync().notes, ana.stored()[memory.id].status) == (2, "active")
 
 
+def test_a_note_that_a_rebase_dropped_is_written_again_and_can_then_be_deleted(pair):
+    ana, ben = pair
+    for clone in pair:
+        clone.write("Rules/tabs.md", f"Indent as {clone.name} does.")
+        clone.sync()
+    ana.push()
+    (memory,) = ben.stored().values()
+    assert ben.pull("--rebase")
+    ben.git("checkout", "--ours", ".tideover/Rules/tabs.md")
+    assert ben.continue_rebase() == []
+    ben.sync()
+    assert ben.texts() == ["Indent as Ana does.", "Indent as Ben does."]
+    ben.note(memory).unlink()
+    ben.sync()
+    assert ben.texts() == ["Indent as Ana does."]
+
+
 def test_forget_reaches_clones_and_branches_and_names_git_history(pair, home):
     ana, ben = pair
     memory = ana.add("Quillon signs all releases.")

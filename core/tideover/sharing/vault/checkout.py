@@ -2,10 +2,11 @@
 
 import os
 from functools import cached_property
+from itertools import pairwise
 
 from tideover.base import git
 from tideover.base.repository import find
-from tideover.sharing.vault.place import MARKER, Place
+from tideover.sharing.vault.place import MARKER, Place, written_at
 
 #: The origin of a note whose author cannot be told.
 UNKNOWN_AUTHOR = "the vault"
@@ -14,6 +15,7 @@ _UNDER_WAY = (
     *("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG"),
     *("rebase-merge", "rebase-apply", "index.lock"),
 )
+_REBASES = 5
 
 
 class Checkout:
@@ -44,16 +46,23 @@ class Checkout:
 
         return self.is_versioned and mentions("--all") and not mentions("HEAD")
 
-    def was_lost_in_merge(self, memory_id: str) -> bool:
-        """Tell whether a note left HEAD though no ordinary commit deleted it.
+    def was_lost_in_merge(self, memory_id: str, signature: str) -> bool:
+        """Tell whether a note, last seen with `signature`, left HEAD though no commit deleted it.
 
         Git can take two short notes for one that was renamed, and merge one over the other.
         """
-        if not self.is_versioned or self._git("grep", "-l", memory_id, "HEAD", "--", "*.md"):
+        if not self.is_versioned or self._holds("HEAD", memory_id):
             return False
+        moves = os.path.join(self._git_dir, "logs", "HEAD")
+        if os.path.exists(moves) and written_at(signature) > os.stat(moves).st_mtime_ns:
+            return False  # it was there after git's last move
         options = ("-1", "-p", "--format=", "--no-merges", "--full-history", "--no-color")
         patch = self._git("log", *options, f"-S{memory_id}", "--", "*.md") or ""
-        return {line[0] for line in patch.split("\n") if memory_id in line} == {"+"}
+        if signs := {line[0] for line in patch.split("\n") if memory_id in line}:
+            return signs == {"+"}
+        # A rebase also rewrites the commit that added it.
+        rebased = [tip for (_, what), (tip, _) in pairwise(self._reflog) if "(start)" in what]
+        return any(self._holds(tip, memory_id) for tip in rebased[:_REBASES])
 
     def author(self, path: str) -> str:
         """Return who last changed a file; nothing if it was the person at this clone."""
@@ -86,9 +95,16 @@ class Checkout:
     @cached_property
     def _made_here(self) -> set[str]:
         """Anyone can commit under any name, but only this clone writes its reflog."""
+        return {commit for commit, what in self._reflog if what.startswith("commit")}
+
+    @cached_property
+    def _reflog(self) -> list[tuple[str, str]]:
+        """Each commit that HEAD has been at and what took it there, the latest first."""
         listed = self._git("log", "--walk-reflogs", "--format=%H %gs", "HEAD") or ""
-        entries = (line.partition(" ") for line in listed.split("\n"))
-        return {commit for commit, _, what in entries if what.startswith("commit")}
+        return [line.partition(" ")[::2] for line in listed.split("\n")]
+
+    def _holds(self, commit: str, memory_id: str) -> bool:
+        return bool(self._git("grep", "-l", memory_id, commit, "--", "*.md"))
 
     def _git(self, *arguments: str) -> str | None:
         return git.output(self._place.folder, *arguments)

@@ -119,6 +119,11 @@ def signature(status: os.stat_result) -> str:
     return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
 
 
+def written_at(signature: str) -> int:
+    """Return the nanosecond at which a file with this signature was written; 0 if unknown."""
+    return int(signature.partition(" ")[0] or 0)
+
+
 def load(repository: Repository) -> Place | None:
     """Return the vault that `vault init` set up here. Nothing in the work tree has a say."""
     chosen = quickjson.load_table(_choice_file(repository))

@@ -106,7 +106,7 @@ class Reconciliation:
 
     def _take_in(self, ids: Iterable[str], *, restore: bool) -> set[str]:
         """Store what people did to these notes. Return the memories that their links changed."""
-        survey, edits = self._survey, self._edits
+        survey, edits, seen = self._survey, self._edits, self._ledger.seen
         usable = self._usable(ids)
         present = {each: survey.notes[each] for each in usable if each in survey.notes}
         absent = [each for each in usable if each not in present and not restore]
@@ -125,7 +125,7 @@ class Reconciliation:
                     if edits.link(*pair):
                         linked.update(pair)
             for memory_id in self._unless_accident(deleted):
-                if self._checkout.was_lost_in_merge(memory_id):
+                if self._checkout.was_lost_in_merge(memory_id, seen[memory_id].signature):
                     self._publisher.wanted.add(memory_id)
                 else:
                     edits.delete(memory_id)
