@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 import tideover
+from tests.rigs.transcripts import BUILDERS
 from tideover.base.repository import find
 
 RULE = "Never push to main."
@@ -83,3 +84,21 @@ def test_a_store_that_cannot_move_into_git_stays_in_use(folder, monkeypatch):
     moved = folder.rename(folder.with_name("store"))
     assert texts(moved) == [RULE]
     assert ".git" not in find(moved).folder
+
+
+def test_an_agents_cd_does_not_split_the_memory(agent, folder, monkeypatch):
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(folder))
+    session = agent(cwd=folder)
+    session.cwd = folder / "src"
+    assert RULE in session.start()
+    session.write("Use SQLite, not Redis, because we want no daemon.", "Done.")
+    session.hook("PreCompact", trigger="auto")
+    assert len(texts(folder)) == 2
+
+
+def test_backfill_goes_by_the_folder_in_which_a_session_began(folder, home):
+    log = BUILDERS["claude"](home / ".claude/projects/p/a.jsonl", cwd=folder).user("Look around.")
+    log.cwd = str(folder / "src")
+    log.assistant("Done.")
+    with tideover.open(folder) as project:
+        assert project.capture.backfill().turns == 2

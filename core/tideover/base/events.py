@@ -37,6 +37,8 @@ class Event:
         self.moment = moment
         self.session = session.encode("utf-8", "ignore").decode()  # JSON can hold half a character
         self.cwd = cwd
+        #: Where the session began, if `cwd` follows the agent's `cd`.
+        self.project = ""
         self.transcript = transcript
         #: The subagent that the event belongs to, whose context is not the session's.
         self.agent = agent

@@ -57,8 +57,8 @@ class Repository:
         return full[len(inside) :].replace(os.sep, "/")
 
 
-def find(path: str | os.PathLike[str]) -> Repository:
-    """Return the repository that holds `path`, or else `path` itself as a plain folder."""
+def find(path: str | os.PathLike[str], *, project: str = "") -> Repository:
+    """Return the repository that holds `path`. Outside git it is `project`, if that holds it."""
     start = folder = os.path.realpath(path)
     while True:
         if git_dir := _git_dir(folder):
@@ -66,7 +66,8 @@ def find(path: str | os.PathLike[str]) -> Repository:
             return Repository(folder, git_dir, os.path.realpath(os.path.join(git_dir, common)))
         folder, name = os.path.split(folder)
         if not name:
-            return Repository(start)
+            top = os.path.realpath(project) if project else start
+            return Repository(top if start.startswith(os.path.join(top, "")) else start)
 
 
 def _outside_git(root: str) -> str:

@@ -50,7 +50,7 @@ class _Run:
             return None
         if event.moment in (events.BEFORE_COMPACTION, events.AFTER_COMPACTION):
             self._seconds = COMPACTION_DEADLINE_SECONDS
-        repository = find(event.cwd or ".")
+        repository = find(event.cwd or ".", project=event.project)
         self._during, self._folder = f"{self._harness} {event.moment} hook", repository.folder
 
         from tideover.lifecycle import moments

@@ -35,8 +35,10 @@ _CAP = 10_000
 def parse(payload: Json, environ: Mapping[str, str]) -> Event | None:
     if any(field in payload for field in _FOREIGN_FIELDS):
         return None
-    cwd = text(payload, "cwd") or environ.get("CLAUDE_PROJECT_DIR", "")
-    event = common_events.parse(payload, _MOMENTS, cwd, TOOLS, spoken)
+    project = environ.get("CLAUDE_PROJECT_DIR", "")
+    event = common_events.parse(payload, _MOMENTS, text(payload, "cwd") or project, TOOLS, spoken)
+    if event:
+        event.project = project
     if event and event.moment == events.STOP:
         event.reply = text(payload, "last_assistant_message")
     return event

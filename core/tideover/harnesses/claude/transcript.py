@@ -63,7 +63,7 @@ class _Reader(Reader):
         if kind in _BOOKKEEPING:
             return
         self.session = self.session or text(record, "sessionId")
-        self.cwd = text(record, "cwd") or self.cwd
+        self.cwd = self.cwd or text(record, "cwd")  # later ones follow the agent's `cd`
         if branch := text(record, "gitBranch"):
             self.branch = "" if branch == "HEAD" else branch
         if kind == "assistant":
