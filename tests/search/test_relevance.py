@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from tideover.recall.relevance import relevant
+from tideover.store import memory_writes
 from tideover.store.catch_up import catch_up
 
 WEBHOOK = "The payment webhook must be idempotent because Stripe delivers events twice."
@@ -91,3 +92,11 @@ print(*(name for name in set(sys.modules) - before if not name.startswith("tideo
     loaded = subprocess.check_output([sys.executable, "-I", "-S", "-c", script], text=True).split()
     assert loaded
     assert not {"re", "json", "typing", "math", "numpy", "sqlite_vec", "model2vec"} & set(loaded)
+
+
+@pytest.mark.parametrize(("speaker", "comes"), [("agent", True), ("person", False)])
+def test_only_the_person_outshines_what_the_person_said(store, view, add, speaker, comes):
+    prompt = "stripe webhook idempotent retries deduplicate signature replay ledger"
+    add(WEBHOOK, *OTHERS)
+    memory_writes.add(store, text=prompt, speaker=speaker)
+    assert (WEBHOOK in texts(view, prompt)) == comes

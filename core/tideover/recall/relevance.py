@@ -78,8 +78,14 @@ def relevant(view: View, prompt: str, files: Sequence[str] = ()) -> list[Hit]:
     for store in view.stores:
         with store.db:  # one read lock, not one for each query
             passed += _judge(store, view, table, passages, files)
+    # The agent's own account of a subject does not push out what the person said of it.
     best = max((margin for margin, *_ in passed), default=0.0)
-    near = [(memory, parts) for margin, memory, parts, _ in passed if margin >= best - _BEHIND]
+    of_person = max((margin for margin, m, *_ in passed if m.speaker != "agent"), default=0.0)
+    near = [
+        (memory, parts)
+        for margin, memory, parts, _ in passed
+        if margin >= (best if memory.speaker == "agent" else of_person) - _BEHIND
+    ]
     return _varied(hits.ranked(near, view, files), {m.id: held for _, m, _, held in passed})
 
 
