@@ -7,7 +7,7 @@ from tideover.capture.settling.sightings import RETIRING, Source
 from tideover.capture.settling.weighing import claim_of
 from tideover.extract.passages import ECHO_MARK
 from tideover.extract.relate.claims import Claim, claim
-from tideover.extract.relate.tokens import marks_of
+from tideover.extract.relate.splitting import marks_of
 from tideover.store import memory_writes
 from tideover.store.connection import Store
 

@@ -18,7 +18,7 @@ from tideover.capture.settling.weighing import Bearing, Setting, claim_of, says_
 from tideover.extract.extractor import describe
 from tideover.extract.relate.claims import Claim, claim
 from tideover.extract.relate.compare import TERSE
-from tideover.extract.relate.tokens import marks_of
+from tideover.extract.relate.splitting import marks_of
 from tideover.store import changes, forgetting, memories
 from tideover.store.connection import Store
 

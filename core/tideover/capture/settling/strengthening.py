@@ -4,6 +4,8 @@ from typing import Any
 
 from tideover.base.memory import Memory
 from tideover.capture.settling.weighing import claim_of
+from tideover.extract.passages import ECHO_MARK
+from tideover.extract.relate.compare import TERSE
 from tideover.store import memory_writes
 from tideover.store.connection import Store
 
@@ -38,11 +40,14 @@ def strengthen(store: Store, memory: Memory, repeat: Memory) -> Memory:
 
 
 def _is_fuller(repeat: Memory, memory: Memory) -> bool:
-    """Tell whether the new wording adds a reason or a loser, and gives up neither."""
+    """Tell whether the new wording adds a reason, a loser or a point, and gives up nothing."""
     if memory.explicit or memory.source_file or memory.origin or memory.rivals:
         return False
     new, old = claim_of(repeat), claim_of(memory)
     gained = (repeat.reason and not memory.reason) or (repeat.rejected and not memory.rejected)
+    gained = gained or (
+        old.size > TERSE / 2 and old.core < new.core and ECHO_MARK not in memory.text
+    )
     lost = (memory.reason and not repeat.reason) or (memory.rejected and not repeat.rejected)
     return (
         bool(gained)

@@ -183,6 +183,8 @@ def _directs(stretch: list[Token]) -> bool:
         return "direct" in parts and "value" in parts
     if any(one.part == "copula" and other.key == "too" for one, other in pairwise(stretch)):
         return False
+    if parts[:2] == ["option", "refuse"] and stretch[1].text.endswith("ed"):
+        return False  # "Heroku dropped its free tier"
     if parts[0] in ("verbs", "place", "contrast") or (stretch[0].part == "action"):
         return True
     # "Redis isn't fast enough" turns nothing down: it describes.

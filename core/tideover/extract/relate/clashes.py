@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from tideover.extract.relate.claims import Claim, Clause
 from tideover.extract.relate.terms import Term, is_attached
-from tideover.extract.relate.vocabulary import job_words, stem, vocabulary
+from tideover.extract.relate.vocabulary import job_words, jobs_of, stem, vocabulary
 
 #: To forbid one of these is to forbid using the thing at all.
 _USING = frozenset(map(stem, ("run", "write", "create", "call", "follow", "implement", "do it")))
@@ -69,17 +69,6 @@ def _may_compete(
     # Options that the lists know, and not as rivals, go together: FastAPI and Postgres.
     outright = "turning" in later.marks and old.subject == new.subject and not picks[0].link
     return outright or not any(term.part == "option" for term in picks)
-
-
-def jobs_of(keys: set[str]) -> tuple[frozenset[str], frozenset[str]]:
-    """Return the words for what some options can do, and for what they always do."""
-    job: frozenset[str] = frozenset()
-    implied: frozenset[str] = frozenset()
-    for key in keys:
-        if each := [job_words(found) for found in vocabulary().jobs.get(key, ())]:
-            job = job.union(*each)
-            implied |= frozenset.intersection(*each)
-    return job, implied
 
 
 def _refusals(old: Clause, new: Clause, earlier: Claim, later: Claim) -> Iterator[Clash]:

@@ -153,9 +153,9 @@ def _narrower(clash: Clash, overlap: Overlap, mood: int) -> Relation:
         return Relation.REVERSES
     if clash.kind == "refusal" and not clash.among_choices:
         return Relation.UNCLEAR if mood == _TURNING else Relation.APART
-    if not (mood and (clash.firm or overlap.shared)):
-        return Relation.APART
-    return Relation.REVERSES if mood == _TURNING and not overlap.new_in_area else Relation.UNCLEAR
+    if clash.named and overlap.shared and not overlap.new_in_area:
+        return Relation.REVERSES
+    return Relation.UNCLEAR if mood and (clash.firm or overlap.shared) else Relation.APART
 
 
 def _as_wide(clash: Clash, overlap: Overlap, mood: int) -> Relation:

@@ -2,7 +2,7 @@
 
 from tideover.extract.relate import tokens
 from tideover.extract.relate.claims import Claim, claim
-from tideover.extract.relate.clashes import jobs_of
+from tideover.extract.relate.vocabulary import jobs_of
 
 _LONGEST_SUBJECT = 60
 

@@ -1,31 +1,10 @@
 """A statement's words, each with the part that it plays."""
 
-import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from tideover.extract import lexicon
-from tideover.extract.relate.vocabulary import Entry, Vocabulary, stem, vocabulary
+from tideover.extract.relate.splitting import PAUSES, STOPS, marks, prepared
+from tideover.extract.relate.vocabulary import Entry, Vocabulary, stem
 
-#: No memory needs more to be told from another.
-_LONGEST = 600
-_WORD = re.compile(r"[.~/@-]{0,2}\w+(?:(?:://|[-'./:@]|,(?=\d{3}))\w+)*[/+#]{0,2}|[`,;:(!?%=.]| - ")
-_PLAIN = str.maketrans(
-    {
-        "’": "'",
-        "—": " - ",
-        "–": " - ",
-        ")": ",",
-        "，": ",",
-        "、": " ",
-        "。": ".",
-        "；": ";",
-        "：": ":",
-    }
-    | {"→": " to ", "！": "!", "（": "(", "）": ","}
-)
-_STOPS = frozenset(".!?;")
-_PAUSES = frozenset(",:(-")
 _BEFORE_A_NAME = frozenset(("pick", "prefer", "contrast", "replace"))
 _LINKS_BEFORE_A_NAME = frozenset(("to", "with", "from", "over", "on", "into", "off"))
 _BEFORE_A_VERB = frozenset(
@@ -56,15 +35,15 @@ class Reading(NamedTuple):
 
 
 def read(text: str) -> Reading:
-    words, written, in_code, plain, bases = _prepared(text)
+    words, written, in_code, plain, bases = prepared(text)
     tokens: list[Token] = []
     at = 0
     while at < len(written):
         previous = tokens[-1] if tokens else Token("end", "", "")
         word, length = written[at].lower(), 1
         named = at in in_code or _looks_named(written[at], previous)
-        if word in _STOPS or word in _PAUSES:
-            tokens.append(Token("end" if word in _STOPS else "pause", word, word))
+        if word in STOPS or word in PAUSES:
+            tokens.append(Token("end" if word in STOPS else "pause", word, word))
         elif value := _value(words, plain, bases, at, previous):
             token, length = value
             tokens.append(token)
@@ -86,67 +65,7 @@ def read(text: str) -> Reading:
             part = "word" if entry.part == "same" else entry.part
             tokens.append(Token(part, entry.key, " ".join(written[at : at + length]), named))
         at += length
-    return Reading(tokens, _marks(words, plain, bases))
-
-
-def marks_of(text: str) -> frozenset[str]:
-    """Return how a text is meant, which is quicker than reading it."""
-    words, _, _, plain, bases = _prepared(text)
-    return _marks(words, plain, bases)
-
-
-def _prepared(text: str) -> tuple[Vocabulary, list[str], set[int], list[str], list[str]]:
-    text = text[:_LONGEST].translate(_PLAIN)
-    words = vocabulary(lexicon.language_of(text, text.lower().split()).code)
-    written, in_code = _split(text, words)
-    # "$" in a phrase is the end of a sentence, and "^" the start of a clause.
-    plain = ["$" if word in _STOPS else word.lower() for word in (*written, ".")]
-    return words, written, in_code, plain, list(map(words.base, plain))
-
-
-def _split(text: str, words: Vocabulary) -> tuple[list[str], set[int]]:
-    """Return the words as written, and the places of those that are in backticks."""
-    found: list[str] = []
-    in_code, inside = set(), False
-    for word in _WORD.findall(text):
-        if word == "`":
-            inside = not inside
-        elif inside and len(word.strip()) == 1 and not word.isalnum():
-            continue
-        elif words.unspaced and not word.isascii():
-            found += _unspaced(word, words)
-        else:
-            if inside:
-                in_code.add(len(found))
-            found += _parted(word.strip(), words)
-    return found, in_code
-
-
-def _parted(word: str, words: Vocabulary) -> list[str]:
-    """Part "30s" and "4-space" into number and noun, and "rate-limit" into its words."""
-    lower = word.lower()
-    if word.isalpha() or words.base(lower) in words.known:
-        return [word]
-    noun = word.lstrip("0123456789.")
-    if word[0].isdigit() and noun.lower() in words.tables["units"]:
-        return [word[: -len(noun)], noun]
-    first, *rest = pieces = word.split("-")
-    if rest and all(map(str.isalpha, rest)) and words.base(lower) not in words.options:
-        known = any(p in words.options or words.base(p) in words.entries for p in lower.split("-"))
-        if first.isdigit() or first in words.tables["numbers"] or (first.isalpha() and known):
-            return pieces
-    return [word]
-
-
-def _unspaced(run: str, words: Vocabulary) -> Iterator[str]:
-    """Cut Chinese or Japanese into known phrases, Latin words and pairs of other characters."""
-    known = "|".join(words.unspaced)
-    for number, piece in enumerate(re.split(f"({known}|[ -~]+)", run)):
-        if number % 2:
-            yield piece
-        else:
-            for letters in re.findall("[^\u3040-\u309f]+", piece):
-                yield from (letters[at : at + 2] for at in range(max(1, len(letters) - 1)))
+    return Reading(tokens, marks(words, plain, bases))
 
 
 def _looks_named(word: str, previous: Token) -> bool:
@@ -186,10 +105,10 @@ def _concludes(words: Vocabulary, plain: list[str], bases: list[str], at: int) -
     entries = (words.entries.get(base) for base in bases[at + 1 : at + 6])
     verb = next((entry for entry in entries if entry and entry.part in _VERBAL), None)
     if verb is None:  # "so Valkey it is"
-        return before == "$" or (before in _PAUSES and after not in words.entries)
+        return before == "$" or (before in PAUSES and after not in words.entries)
     if after == "that" or verb.key in _ENABLING:
         return before == "$"
-    return before == "$" or before in _PAUSES or after == verb.key or verb.part == "pick"
+    return before == "$" or before in PAUSES or after == verb.key or verb.part == "pick"
 
 
 def _is_a_verb(plain: list[str], at: int) -> bool:
@@ -252,19 +171,3 @@ def _value(
         factor, _, name = unit.partition(" ")
         return Token("value", f"#{name}:{float(digits) * float(factor):.12g}", word), 2
     return Token("value", f"#:{digits}", word), 1
-
-
-def _marks(words: Vocabulary, plain: list[str], bases: list[str]) -> frozenset[str]:
-    found: list[str] = []
-    opening = True
-    for at, word in enumerate(plain):
-        if word in words.mark_starts or bases[at] in words.mark_starts:
-            for phrase, _ in words.phrases(plain, bases, at):
-                found += words.marks.get(phrase, ())
-        if word == "instead" and plain[at + 1] != "of":
-            found += ("turning", "replacing")
-        if opening:
-            for length in (1, 2):
-                found += words.marks.get(" ".join(("^", *plain[at : at + length])), ())
-        opening = word == "$" or word in _PAUSES
-    return frozenset(found)

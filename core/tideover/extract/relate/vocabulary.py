@@ -156,6 +156,17 @@ def job_words(job: Job) -> frozenset[str]:
     return frozenset(map(vocabulary().key, job.words))
 
 
+def jobs_of(keys: set[str]) -> tuple[frozenset[str], frozenset[str]]:
+    """Return the words for what some options can do, and for what they always do."""
+    job: frozenset[str] = frozenset()
+    implied: frozenset[str] = frozenset()
+    for key in keys:
+        if each := [job_words(found) for found in vocabulary().jobs.get(key, ())]:
+            job = job.union(*each)
+            implied |= frozenset.intersection(*each)
+    return job, implied
+
+
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     if not word.isalpha():
