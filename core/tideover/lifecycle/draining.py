@@ -79,6 +79,8 @@ def _capture_entries(repository: Repository, harness: str, event: Event, deadlin
     sound = True
     configured = settings.load(repository)
     with opening.open_for_writing(repository.folder) as store:
+        if deadline < float("inf"):  # a hook leaves the wait for the disk to its worker
+            store.db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
         known.register(repository)
         for stem, stage, age in backlog.entries(repository):
             entry = quickjson.load_table(f"{stem}.{stage}")
