@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FILE_NAME = "place.json"
+_KEYS = {"root", "inode", "changed", "modified"}
 _ENTRIES = 50
 
 
@@ -32,7 +33,11 @@ def store_left_behind(root: str) -> str:
     found = []
     for name in files.names_in(home("folders")):
         was = quickjson.load_table(home("folders", name, _FILE_NAME))
-        if _has_left(was) and _is_same(was, here := here or _describe(root)):
+        if (
+            was.keys() >= _KEYS
+            and _has_left(was)
+            and _is_same(was, here := here or _describe(root))
+        ):
             found.append(home("folders", name))
     return found[0] if len(found) == 1 else ""
 
@@ -42,7 +47,7 @@ def _has_left(was: dict[str, Any]) -> bool:
         return bool(os.stat(was["root"]).st_ino != was["inode"])
     except FileNotFoundError:
         return True
-    except (OSError, LookupError, TypeError, ValueError):
+    except OSError:
         return False
 
 
