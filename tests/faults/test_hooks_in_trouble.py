@@ -92,6 +92,15 @@ def test_an_answer_has_only_the_keys_that_its_event_allows(agent, project, harne
         assert answer["hookSpecificOutput"]["hookEventName"] == event
 
 
+def test_a_resumed_session_is_not_told_again_what_it_holds(agent, project):
+    project.memories.add(DECISION)
+    session = agent()
+    # Straight after a start, it would pass for a hook that is registered twice.
+    assert "Redis" in session.start() and "Redis" in session.start("compact")
+    assert session.start("resume") == ""
+    session.wait()
+
+
 @pytest.mark.parametrize("owner", ["pipeline.lock(find('.'), 1)", "chores.lock(find('.'))"])
 @pytest.mark.skipif(os.name == "nt", reason="uses SIGKILL")
 def test_a_dead_owners_lock_blocks_nothing(agent, project, owner):

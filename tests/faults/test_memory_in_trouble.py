@@ -120,3 +120,10 @@ def test_what_is_forgotten_leaves_both_indexes_and_the_package(model, project, r
     assert indexed() == (1, 1) and "Postgres" in project.recall.context().text
     project.memories.forget(memory.id)
     assert indexed() == (0, 0) and project.recall.context().text == ""
+
+
+@pytest.mark.parametrize("query", ["multi-agent", "src/db.py", "don't", "AND", "NOT", '"'])
+def test_a_query_is_text_and_never_syntax(project, query):
+    memory = project.memories.add("Don't let the multi-agent runner open src/db.py and not ask.")
+    assert [hit.id for hit in project.recall.search(query)] == [memory.id] * (query != '"')
+    assert project.recall.search("") == []

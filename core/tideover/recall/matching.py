@@ -15,7 +15,7 @@ from tideover.store.terms import Term
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Collection, Iterable
 
     from tideover.recall.hits import Parts
 
@@ -79,6 +79,8 @@ class Filter:
         self.values: list[object] = []
         #: If so, the rows that pass can be picked from a shortlist of all rows.
         self.keeps_most = True
+        #: The rows that pass, as JSON, if `keep_only` named them.
+        self.among = ""
 
     def add(self, condition: str, value: object, *, keeps_most: bool = False) -> None:
         """Add a condition with one parameter, unless the value is empty."""
@@ -88,6 +90,10 @@ class Filter:
             self._conditions.append(condition)
             self.values.append(value)
             self.keeps_most &= keeps_most
+
+    def keep_only(self, numbers: Iterable[int]) -> None:
+        self.among = words.listed(numbers)
+        self.add("r.n IN (SELECT value FROM json_each(?))", self.among)
 
     def narrowed(self, condition: str, value: object) -> Filter:
         other = Filter()
@@ -104,7 +110,10 @@ def match(store: Store, corpus: Corpus, text: str, only: Filter, count: int) -> 
     query = Query(store, corpus, text)
     for term in query.terms:  # a small store cannot tell which words are common
         term.weight *= 1 / (1 + word_frequency.COUNTS[term.phrases[0]] / 300)
-    scores, possible = bm25.score_terms(store, corpus, query.terms, only.sql, only.values)
+    # Tested on the index's own row number, which spares reading each row that holds a term.
+    worded = only.narrowed("+w.rowid IN (SELECT value FROM json_each(?))", only.among)
+    worded = worded if only.among else only
+    scores, possible = bm25.score_terms(store, corpus, query.terms, worded.sql, worded.values)
     by_words = bm25.add_up(scores)
     found = texts(store, corpus, words.best(by_words, count))
     cosines = {}

@@ -102,7 +102,7 @@ def _filter_in(only: listing.Filter, store: Store) -> matching.Filter:
     if only not in (ACTIVE, listing.Filter()):
         rows = listing.newest(store, only, (math.inf, 0), _FEW + 1)
         if len(rows) <= _FEW:
-            found.add("r.n IN (SELECT value FROM json_each(?))", words.listed(n for _, n in rows))
+            found.keep_only(n for _, n in rows)
             return found
     for name in ("status", "kind", "topic", "scope", "pinned"):
         found.add(f"+r.{name} = ?", getattr(only, name), keeps_most=True)
