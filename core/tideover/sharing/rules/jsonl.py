@@ -21,7 +21,7 @@ from tideover.store.merge import ADD, Change, in_order, merge
 
 MAX_BYTES = 256 * 1024 * 1024
 MAX_LINE = 64 * 1024
-SLICE = 4000
+SLICE = 2000
 
 #: A writer that waits for SQLite's lock tries again every 0.1 s.
 _PAUSE_SECONDS = 0.12
