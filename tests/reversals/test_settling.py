@@ -68,8 +68,8 @@ def test_a_repeat_strengthens_and_brings_the_missing_reason(talk):
 def test_a_statement_that_is_sent_again_with_one_more_point_keeps_it(talk):
     said = "The empty chat route shows suggestion pills for open questions"
     talk.say(f"{said}.")
-    talk.say(f"{said} and decisions.")
-    assert talk.texts() == [f"{said} and decisions."]
+    talk.say(f"{said} and risks.")
+    assert talk.texts() == [f"{said} and risks."]
 
 
 def test_the_agent_gains_nothing_by_repeating_and_the_persons_assent_raises_it(talk):

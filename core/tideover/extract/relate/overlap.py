@@ -57,6 +57,8 @@ def _subject(clause: Clause, clash: Clash) -> set[str]:
     terms = [term for term in clause.terms if term.part in ("word", "action", "option")]
     if clash.among_choices:
         terms = [term for term in terms if not term.chosen]
+    elif clash.kind == "option":  # "switch from yarn to pnpm" is not about yarn
+        terms = [term for term in terms if not (term.chosen and term.refused)]
     # "Run the tests with `make test`" is still about tests.
     doubled = {t.key for t in terms if not t.chosen} & {t.key for t in terms if t.chosen}
     return {term.key for term in terms} - (clash.keys - doubled)
