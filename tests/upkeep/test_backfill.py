@@ -1,5 +1,7 @@
 """Past sessions that overlap are captured in the order in which things were said."""
 
+import time
+
 import pytest
 
 from tests.rigs.transcripts import BUILDERS
@@ -42,3 +44,14 @@ def test_it_resumes_in_the_middle_of_a_session(overlapping, project):
         project.capture.backfill(on_progress=interrupt)
     assert project.capture.backfill().turns == 2
     assert len(project.memories.list()) == 1
+
+
+def test_the_first_package_fits_todays_code(project, repo, home, commit):
+    commit({"src/db.py": "connect()", "src/legacy.py": "parse()"}, days_ago=60)
+    log = BUILDERS["claude"](home / ".claude/projects/p/a.jsonl", cwd=repo, at=time.time() - 4e6)
+    log.exchange("All queries must go through src/db.py.", "Done.")
+    log.exchange("Always parse dates with src/legacy.py.", "Done.")
+    commit({"src/db.py": None, "src/store.py": "connect()", "src/legacy.py": None}, days_ago=10)
+    assert project.capture.backfill().memories == 2
+    rules = [line for line in project.recall.context().text.splitlines() if "- user:" in line]
+    assert ["go through src/store.py" in line for line in rules] == [True]

@@ -8,6 +8,8 @@ from tideover.api.workspace import Workspace
 from tideover.base.errors import InvalidInputError
 from tideover.capture import pauses
 
+_CHECK_SECONDS = 20
+
 #: Told how many transcripts are done, and of how many.
 OnProgress = Callable[[int, int], None]
 
@@ -36,9 +38,14 @@ class Capture:
     def backfill(self, *, on_progress: OnProgress | None = None) -> Captured:
         """Capture this repository's past sessions, oldest first. It resumes where it stopped."""
         from tideover.capture import past
+        from tideover.upkeep.round import Round
 
-        found = [each[:2] for each in past.of_repository(self._workspace.repository)]
-        return self._capture(found, on_progress, go_on_after_failure=True)
+        workspace, repository = self._workspace, self._workspace.repository
+        found = [each[:2] for each in past.of_repository(repository)]
+        captured = self._capture(found, on_progress, go_on_after_failure=True)
+        if captured.turns:  # the code has moved on since, and the next session comes before upkeep
+            Round(workspace.writable(), repository, _CHECK_SECONDS).check_against_code()
+        return captured
 
     def pause(self) -> None:
         """Stop capture in this repository. What is said meanwhile is never stored."""

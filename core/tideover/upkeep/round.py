@@ -33,7 +33,9 @@ def tree_of(store: Store, repository: Repository) -> Tree | None:
 
 
 class Round:
-    def __init__(self, store: Store, repository: Repository, seconds: float, *, dry_run: bool):
+    def __init__(
+        self, store: Store, repository: Repository, seconds: float, *, dry_run: bool = False
+    ):
         self._store, self._repository, self._dry_run = store, repository, dry_run
         self._now, self._end = time.time(), time.monotonic() + seconds
         self._done: list[Action] = []
@@ -45,7 +47,7 @@ class Round:
         store = self._store
         finished = [
             self._take(pairing.exact_copies(store), self._share(0.2)),
-            self._check_against_code(self._share(0.4)),
+            self.check_against_code(0.4),
             self._take(ageing.recurring_corrections(store), self._share(0.2)),
             self._take(ageing.unused(store, self._now), self._share(0.3)),
         ]
@@ -59,7 +61,9 @@ class Round:
         ]
         return self._done, dict(trimmed), all(finished)
 
-    def _check_against_code(self, deadline: float) -> bool:
+    def check_against_code(self, share: float = 1.0) -> bool:
+        """Follow, doubt and resolve, within a share of the time. Return whether all were seen."""
+        deadline = self._share(share)
         try:
             tree = tree_of(self._store, self._repository)
             progress = followups.progress(self._store, followups.open_ones(self._store), tree)
