@@ -25,22 +25,26 @@ PEERS = {
 }
 
 
-def cross_validate(conversations, scorer, share=1.0, cache=None, predict=product.predict):
+def cross_validate(conversations, scorer, grades, share=1.0, cache=None, predict=product.predict):
     """Predict every conversation with weights fitted on `share` of the other folds' owners."""
-    fold_of = data.folds(conversations, FOLDS)
+    scored = [each for each in conversations if each.has_keys]
+    fold_of = data.folds(scored, FOLDS)
+    everyone = sorted({each.owner for each in conversations})
     predictions = []
     for fold in range(FOLDS):
-        owners = sorted(owner for owner in fold_of if fold_of[owner] != fold)
+        owners = [owner for owner in everyone if fold_of.get(owner) != fold]
         owners = set(random.Random(fold).sample(owners, round(share * len(owners))))
         saved = Path(cache, f"fold-{fold}-{share}.json") if cache else None
         if saved and saved.exists():
             table = json.loads(saved.read_text())
         else:
-            table = fit.fit([each for each in conversations if each.owner in owners], scorer)
+            table = fit.fit(
+                [each for each in conversations if each.owner in owners], scorer, grades
+            )
         if saved:
             saved.write_text(json.dumps(table))
         with mock.patch.object(model, "fitted", return_value=model.Model.from_table(table)):
-            held_out = [each for each in conversations if fold_of[each.owner] == fold]
+            held_out = [each for each in scored if fold_of[each.owner] == fold]
             predictions += map(predict, held_out)
     return predictions
 
@@ -71,9 +75,10 @@ def main():
     parser.add_argument("--cache", help="a folder that keeps each fold's weights between runs")
     parser.add_argument("--predictions", help="a file for the memories and packages")
     arguments = parser.parse_args()
-    conversations = data.load(arguments.folders)
-    scorer = data.load_scorer(arguments.folders[0])
-    predictions = cross_validate(conversations, scorer, cache=arguments.cache)
+    everything = data.load(arguments.folders)
+    conversations = [each for each in everything if each.has_keys]
+    scorer, grades = data.load_scorer(arguments.folders[0]), data.load_grades(arguments.folders)
+    predictions = cross_validate(everything, scorer, grades, cache=arguments.cache)
     if arguments.predictions:
         Path(arguments.predictions).write_text("".join(json.dumps(p) + "\n" for p in predictions))
 
@@ -89,7 +94,9 @@ def main():
         print(f"{name + ' *':<30}" + "".join(f"{figure:<17.2f}" for figure in figures))
     print("* recorded on other conversations, not measured in this run")
     for share in (0.25, 0.5, 1.0) if arguments.curve else ():
-        smaller = cross_validate(conversations, scorer, share, arguments.cache, extractor_alone)
+        smaller = cross_validate(
+            everything, scorer, grades, share, arguments.cache, extractor_alone
+        )
         print_row(f"extractor, {share:.0%} of the owners", conversations, smaller, scorer)
 
 

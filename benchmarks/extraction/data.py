@@ -1,4 +1,8 @@
-"""Labelled conversations, their scorer, and folds that keep each repository's owner together."""
+"""Labelled conversations, their scorer, and folds that keep each repository's owner together.
+
+An item has either `keys`, the words that the scorer looks for, or `places`, each with the `at` of a
+message and `words` from each sentence that states it there. Only keys can be scored.
+"""
 
 import json
 import re
@@ -18,6 +22,7 @@ class Conversation(NamedTuple):
     owner: str
     turns: list[Turn]
     items: list[dict]
+    has_keys: bool = True
 
     @property
     def labels(self):
@@ -29,6 +34,7 @@ def load(folders):
     found = {}
     for folder in map(Path, folders):
         items = {entry["id"]: entry["items"] for entry in _lines(folder / "labels.jsonl")}
+        has_keys = all("keys" in item for each in items.values() for item in each)
         repositories = _repositories(folder / "SOURCES.md")
         for entry in _lines(folder / "conversations.jsonl"):
             if entry["id"] in items:
@@ -36,8 +42,39 @@ def load(folders):
                 turns = [Turn(message["role"], message["text"]) for message in entry["messages"]]
                 owner = repository.partition("/")[0].lower()
                 name = f"{folder.name}-{entry['id']}"
-                found[name] = Conversation(name, folder.name, owner, turns, items[entry["id"]])
+                labelled = items[entry["id"]]
+                found[name] = Conversation(name, folder.name, owner, turns, labelled, has_keys)
     return list(found.values())
+
+
+def load_grades(folders):
+    """Map each graded line to whether it makes sense alone, is clean, and is worth keeping."""
+    paths = [path for folder in folders if (path := Path(folder, "grades.jsonl")).exists()]
+    return {
+        entry["text"]: (entry["alone"], entry["clean"], entry["useful"])
+        for path in paths
+        for entry in _lines(path)
+    }
+
+
+def stated(conversation, text, scorer):
+    """The numbers of the items that a text states."""
+    lowered = text.lower()
+    return [
+        n
+        for n, item in enumerate(conversation.items)
+        if (
+            # The scorer is slow, and most texts lack the first key already.
+            any(word.lower() in lowered for word in item["keys"][0])
+            and scorer.states(text, item["keys"])
+            if conversation.has_keys
+            else any(all(words in text for words in place["words"]) for place in item["places"])
+        )
+    ]
+
+
+def any_must(conversation, numbers):
+    return any(conversation.items[n]["need"] == "must" for n in numbers)
 
 
 def load_scorer(folder):

@@ -47,6 +47,7 @@ def test_the_session_keeps_it(text):
         "Don't run npm install, we use pnpm.",
         "Avoid abbreviations in names.",
         "Don't create README files unless I ask.",
+        "Don't run the migrations directly on the server.",
         "Don't make any changes to our light mode theme.",
     ],
 )

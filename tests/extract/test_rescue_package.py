@@ -37,7 +37,12 @@ STORY = (
 
 def test_settled_points_come_first_then_the_task_then_quotes(rescue):
     package = rescue(*STORY)
-    marks = ("the csv module, not pandas", "Goal: Add CSV", "To do: Write", 'user: "The icons all')
+    marks = (
+        "the csv module, not pandas",
+        "Goal: Add CSV",
+        "To do: Write",
+        'user also said:\n- "The ic',
+    )
     places = [package.index(mark) for mark in marks]
     assert places == sorted(places)
     assert "Last state: The toolbar shows Lucide icons." in package

@@ -153,6 +153,34 @@ def test_the_goal_is_the_first_request_and_the_state_the_last_reply():
     assert extraction.state == "The header row is in place."
 
 
+@pytest.mark.parametrize(
+    ("message", "goal"),
+    [
+        (
+            "The export drops the header row. Add a regression test for that.",
+            "The export drops the header row. Add a regression test for that.",
+        ),
+        (
+            "error: no lock file\nhint: rerun with `--refresh`\n- To silence this, run `tool off`"
+            "\n\nMake the deploy script work without a lock file.",
+            "Make the deploy script work without a lock file.",
+        ),
+        (
+            "Implement the following plan:\n\n# Offline mode for the reader\n\nAdd a cache worker.",
+            "Offline mode for the reader.",
+        ),
+    ],
+)
+def test_the_goal_names_its_subject_and_is_no_pasted_output(message, goal):
+    assert extract(talk(message)).goal == goal
+
+
+def test_a_memory_takes_no_exclamation_for_its_title():
+    reply = "## Problem solved!\n\n- The root cause is that the `sync` job reads a stale replica."
+    [finding] = extract(talk("Why is it slow?", reply)).findings
+    assert finding.text.startswith("The root cause is")
+
+
 SAYINGS = [
     *MENUS,
     PROPOSAL,

@@ -32,6 +32,15 @@ def test_the_scorer_ranks_a_finding_above_the_work_around_it():
     assert all(each.confidence < 0.3 for each in ranked if each.passage.turn != 2)
 
 
+def test_a_line_that_names_its_subject_reads_better_than_one_that_points():
+    def clear(text):
+        exchange = next(Transcript([Turn("user", text)]).exchanges())
+        return Judgement(exchange, model.fitted(), {}).ranked[0].clear
+
+    named = clear("Invoices should be numbered per customer, so that auditors see no gaps.")
+    assert named > clear("Make the second one a bit smaller too.") + 0.2
+
+
 def test_the_weights_hold_no_identifiers():
     table = json.loads(Path(model.WEIGHTS_FILE).read_text(encoding="utf-8"))
     names = [name for name in table["wording"]["names"][:-1] if not features.is_named(name)]
@@ -74,7 +83,12 @@ def test_fitting_learns_a_shared_word_and_leaves_out_one_owners():
         return data.Conversation(str(n), "made up", f"owner{n}", turns, items)
 
     scorer = SimpleNamespace(states=states, score=lambda *_: {"precision": (1, 1)})
-    table = fit.fit([conversation(n) for n in range(24)], scorer)
+    conversations = [conversation(n) for n in range(24)]
+    said = [turn.text for each in conversations for turn in each.turns if turn.role == "user"]
+    grades = {f"T{text[1:]}.": ("sealed" in text,) * 3 for text in said}
+    table = fit.fit(conversations, scorer, grades)
     wording = model.Model.from_table(table).wording
+    sealed, shiny = (wording.of_flags({word}, by_person=True) for word in ("sealed", "shiny"))
+    assert sealed.clear > 0 > shiny.clear
     assert wording.weight("henceforth", by_person=True) > 0 > wording.weight("slow", by_person=True)
     assert "zorbl" not in json.dumps(table)

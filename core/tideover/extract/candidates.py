@@ -11,7 +11,7 @@ from tideover.extract.sentences import Sentence
 _MOST_JOINED = 4
 _PERSON_SEEDS = 12
 _AGENT_SEEDS = 6
-_AGENT_SEED_FLOOR = -2.6
+_AGENT_SEED_FLOOR = -1.9
 #: A sentence from elsewhere must share this much of itself with a passage, and no more than that.
 _ON_SUBJECT, _REPEATS = 0.2, 0.65
 #: Cues of a sentence that says why, or instead of what.
@@ -125,7 +125,7 @@ def _can_follow(sentence: Sentence) -> bool:
         and sentence.cues.isdisjoint(("progress", "narrate"))
         and ("report" not in sentence.cues or not sentence.cues.isdisjoint(_GROUNDS))
         and not sentence.dangles
-        and not sentence.breaks_off
+        and not sentence.text.endswith((":", "："))
         and not passages.obstacle(sentence, by_person=False)
     )
 

@@ -1,17 +1,15 @@
 """An exchange: one turn of the person's and the agent's turns up to the next."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from math import log1p
 
 from tideover.base.turns import Turn
-from tideover.extract import lexicon, sentences
+from tideover.extract import sentences
 from tideover.extract.sentences import Sentence
 
 #: How many turns before an exchange may bear on it. Capture passes no more than this.
 LOOK_BACK = 60
-_SKIMMED_CHARS = 4000
 _BEST_SENTENCES = 25
 _PERSON_CUES = ("correct", "assent", "failure", "question", "wish", "dislike", "worked", "chore")
 _REPLY_CUES = ("concede", "root_cause", "narrate", "intend", "progress")
@@ -33,7 +31,7 @@ class Transcript:
 
     def terms(self, index: int) -> set[str]:
         if index not in self._terms:
-            self._terms[index] = lexicon.terms(self.turns[index].text[:_SKIMMED_CHARS])
+            self._terms[index] = set().union(*[each.terms for each in self.sentences(index)])
         return self._terms[index]
 
     def exchanges(self, fresh: int = 0) -> Iterator["Exchange"]:
@@ -99,10 +97,6 @@ class Exchange:
         }
 
     @cached_property
-    def earlier_terms(self) -> list[set[str]]:
-        return [self.transcript.terms(index) for index in self.earlier]
-
-    @cached_property
     def said_terms(self) -> set[str]:
         return set().union(*(sentence.terms for sentence in self.said))
 
@@ -118,16 +112,11 @@ class Exchange:
         return None
 
     @cached_property
-    def earlier_counts(self) -> Counter[str]:
-        """In how many earlier turns each term occurs."""
-        return self._counts(self.earlier)
-
-    @cached_property
-    def reply_counts(self) -> Counter[str]:
-        return self._counts(self.replies)
-
-    def _counts(self, indexes: Sequence[int]) -> Counter[str]:
-        counts: Counter[str] = Counter()
-        for index in indexes:
-            counts.update(self.transcript.terms(index))
-        return counts
+    def reply_terms(self) -> tuple[set[str], set[str]]:
+        """The terms that occur in a reply, and those that occur in more than one."""
+        in_one: set[str] = set()
+        in_several: set[str] = set()
+        for terms in map(self.transcript.terms, self.replies):
+            in_several |= in_one & terms
+            in_one |= terms
+        return in_one, in_several

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tideover.base.turns import Role, Turn
-from tideover.extract import features, model, passages, selection, wording
+from tideover.extract import model, passages, selection, wording
 from tideover.extract.exchange import Transcript
 from tideover.extract.judging import Judgement
 from tideover.extract.passages import Passage
@@ -34,11 +34,7 @@ def explain(text: str, role: Role = "user") -> list[Verdict]:
         alone = Passage(0, by_person, (sentence,), wording.joined([sentence]))
         holding = (each for each in judgement.ranked if sentence in each.passage.sentences)
         weighed = next(holding, None) or selection.weigh(alone, exchange, fitted)
-        flags = features.wording_features(sentence)
-        effects = [
-            (flag, fitted.wording.weight(flag, by_person=by_person)) for flag in sorted(flags)
-        ]
-        named = _strongest(effects)
+        named = _strongest(fitted.wording_effects(sentence, by_person=by_person))
         named += _strongest(fitted.effects(weighed.features, by_person=by_person))
         kept, why = _outcome(sentence, judgement, by_person=by_person)
         why = why or (

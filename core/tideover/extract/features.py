@@ -1,15 +1,15 @@
 """Named features: of a sentence's wording, and of a passage in its exchange."""
 
-from bisect import bisect_left
-from collections.abc import Iterable, Set
+from collections.abc import Set
 from itertools import pairwise
-from math import exp, fsum, log, log1p, sqrt
+from math import exp, log, log1p, sqrt
 
 from tideover.extract import lexicon
 from tideover.extract.exchange import Exchange
 from tideover.extract.passages import Passage
 from tideover.extract.sentences import Sentence
 
+CLEAR_WORDING = "clear_wording"
 _NO_NEIGHBOUR = -3.0
 _ECHO_CUES = ("cause", "contrast", "replace", "root_cause", "limit", "intend")
 
@@ -78,7 +78,7 @@ def _wording(passage: Passage, exchange: Exchange) -> dict[str, float]:
         "own_length": log1p(len(passage.own_text)),
         "substance": log1p(len(passage.terms - lexicon.hollow_terms())),
         "code_spans": min(passage.own_text.count("`") / 2, 4),
-        **{"cue:" + cue: 1.0 for cue in sorted(passage.cues) if "." not in cue},
+        CLEAR_WORDING: sum([sentence.clear for sentence in whole]) / sqrt(len(whole)),
     }
     if echo:
         found["echo"] = 1.0
@@ -114,29 +114,22 @@ def _place(passage: Passage, exchange: Exchange) -> dict[str, float]:
 
 
 def _recurrence(passage: Passage, exchange: Exchange, common: Set[str]) -> dict[str, float]:
-    """Where else its terms occur: what matters is new, and then gets said again."""
+    """Where else in the exchange its terms occur: what matters gets said again."""
     own, terms_of = passage.terms, exchange.transcript.terms
     size = len(own) or 1
     special = own - common
-    earlier, replies = exchange.earlier_counts, exchange.reply_counts
-    new = own.difference(earlier)
-    itself = 0 if passage.by_person else 1
-    echoed = {term for term in own if replies.get(term, 0) > itself}
+    in_a_reply, in_several = exchange.reply_terms
+    echoed = own & (in_a_reply if passage.by_person else in_several)
     alike = [
         (shared / (sqrt(size * len(other.terms)) + 1), other)
         for turn, other in exchange.best_sentences
         if turn != passage.turn and other is not passage.echo and (shared := len(own & other.terms))
     ]
     found = {
-        "new_terms": len(new) / size,
         "echoed_terms": len(echoed) / size,
-        "new_and_echoed": log1p(len(new & echoed)),
         "project_terms": log1p(len(special)),
         "project_share": len(special) / size,
-        "project_terms_new": log1p(len(special & new)),
         "project_terms_echoed": log1p(len(special & echoed)),
-        "familiar": fsum([log1p(earlier[term]) for term in own - new]) / size,
-        "said_before": _most_shared(own - new, exchange.earlier_terms) / size,
         "restated": max([likeness for likeness, _ in alike], default=0.0),
         "restated_well": log1p(4 * sum([x * x / (1 + exp(-s.score)) for x, s in alike])),
         "restated_as_must": log1p(12 * sum([x * x / (1 + exp(-s.must)) for x, s in alike])),
@@ -150,13 +143,6 @@ def _recurrence(passage: Passage, exchange: Exchange, common: Set[str]) -> dict[
         found["shares_with_person"] = shared / size
         found["covers_person"] = shared / (len(exchange.said_terms) + 2)
         found["persons_project_terms"] = log1p(len(special & exchange.said_terms))
-        place = bisect_left(exchange.replies, passage.turn)
-        before = map(terms_of, exchange.replies[max(0, place - 20) : place])
-        found["said_in_exchange"] = _most_shared(own, before) / size
     elif exchange.replies:
         found["in_first_reply"] = len(own & terms_of(exchange.replies[0])) / size
     return found
-
-
-def _most_shared(own: set[str], others: Iterable[set[str]]) -> int:
-    return max(map(len, map(own.intersection, others)), default=0)

@@ -29,7 +29,7 @@ _IMPLIED_CUES = {
 }
 _PASSING = 0.1
 _OUTRIGHT = frozenset(("forbid", "skip", "talk_only"))
-_NAMED_FEATURES = 6
+_NAMED_FEATURES = 4
 
 
 class Judgement:
@@ -143,8 +143,12 @@ class Judgement:
         if not passage.by_person and self._agreed and restates:
             speaker = "both"
         self.grounds |= dict.fromkeys(passage.sentences, sort or "scores above the threshold")
-        effects = self._model.effects(weighed.features, by_person=passage.by_person)
-        names = tuple(name for name, effect in effects[:_NAMED_FEATURES] if effect > 0)
+        best = max(passage.sentences, key=lambda sentence: sentence.score)
+        effects = [
+            *self._model.wording_effects(best, by_person=passage.by_person)[:_NAMED_FEATURES],
+            *self._model.effects(weighed.features, by_person=passage.by_person)[:_NAMED_FEATURES],
+        ]
+        names = tuple(name for name, effect in effects if effect > 0)
         if sort:
             must = max(weighed.must, _WEIGHTY if sort != statements.REMEMBER else _SURE)
             self._add(passage, speaker, max(weighed.confidence, _SURE), must, (sort, *names))

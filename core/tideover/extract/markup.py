@@ -10,13 +10,15 @@ _MARKER = re.compile(r"(?:[-*+•·]\s+(?:\[.\]\s+)?)?(?:\(?(\d{1,2}|[A-Da-d])(?
 _LINK = re.compile(r"!?\[([^\[\]]{0,200})\]\([^()\s]{0,400}\)")
 _TAG = re.compile(r"</?[a-z_-]{2,30}>")
 _MACHINE_LINE = re.compile(
-    r"[\[(]?\d+[:/-]\d\d[:/-]\d|at \S+ ?\(|at \S+:\d|[\w./\\-]+:\d+[: ]"
+    r"[\[(]?\d+[:/-]\d\d[:/-]\d|at \S+ ?\(|at \S+:\d|[\w./\\()-]+:\d+[: ]|\[[a-z]{3,12}\] "
     r"|\[?(?:INFO|WARN|WARNING|DEPRECATION|DEBUG|ERROR|FAILED|FATAL|PASSED)\b"
     r"|[\w.]*(?:Error|Exception)\b ?[:(]|(?:error|warning|fatal|remote|hint)\S{0,9}: "
     r"|(?:import|from|def|class|const|let|var|func|fn|return) .*[={;]$|[\w.\[\]\"']+ ?[+:]?= "
 )
 _PROMPTS = ("$ ", "% ", "➜", "❯", "PS C:", ">>> ", "Traceback ")
-_MACHINE_OPENINGS = (*_PROMPTS, 'File "', "E  ", "npm ERR", "npm WARN", "⎿", "// ", "/*")
+#: The rest of a paragraph that has one of these is output, however much it looks like prose.
+_OUTPUT_OPENINGS = (*_PROMPTS, "error: ", "error[", "fatal: ", "hint: ", "warning: ", "remote: ")
+_MACHINE_OPENINGS = (*_PROMPTS, 'File "', "E  ", "npm ERR", "npm WARN", "⎿", "// ", "/*", "<!--")
 _DECORATIONS = "✅❌✓✔✗⚠️🎉🚀🔧🎯📝💡🔍📋✨🔥📊📁🐛⭐👉➡🔴🟡🟢❗☑ "
 _SHORT_CODE = 90
 
@@ -34,11 +36,10 @@ def lines(text: str) -> Iterator[Line]:
     """Yield a message's lines. What is not prose becomes a "code" line, with text only if short."""
     fence = ""
     fenced: list[str] = []
-    # After a shell's prompt, the rest of the paragraph is its output, up to the last line.
-    in_shell, rows = False, text.rstrip().splitlines()
+    in_output, rows = False, text.rstrip().splitlines()
     for number, raw in enumerate(rows, 1):
         line = raw.strip()
-        in_shell = not fence and (line.startswith(_PROMPTS) or (in_shell and bool(line)))
+        in_output = not fence and (line.startswith(_OUTPUT_OPENINGS) or (in_output and bool(line)))
         if fence:
             if line.startswith(fence):
                 code = fenced[0] if len(fenced) == 1 and len(fenced[0]) <= _SHORT_CODE else ""
@@ -50,7 +51,8 @@ def lines(text: str) -> Iterator[Line]:
             fence = line[:3]
         elif not line.strip("-=_*|: "):
             yield Line("break")
-        elif (in_shell and number < len(rows)) or line[0] == ">" or _is_machine_output(line):
+        # A request often follows its paste with no blank line, so the last line is spared.
+        elif (in_output and number < len(rows)) or line[0] == ">" or _is_machine_output(line):
             yield Line("code")
         else:
             yield _prose(line, indented=raw.startswith(("  ", "\t")))

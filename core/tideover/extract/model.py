@@ -1,14 +1,14 @@
 """The fitted weights, and the two linear scorers that use them.
 
 The first scorer judges a sentence by its wording alone. The second judges a passage by those
-scores and by its place in the conversation. Each gives two log-odds: that the text states a
-memory, and that it states one that must be kept.
+scores and by its place in the conversation.
 """
 
 import os
 from collections.abc import Iterable, Mapping
 from functools import cache
 from math import exp
+from operator import itemgetter, mul
 from typing import Any, NamedTuple
 
 from tideover.base import quickjson
@@ -16,40 +16,45 @@ from tideover.extract import features
 from tideover.extract.sentences import Sentence
 
 WEIGHTS_FILE = os.path.join(os.path.dirname(__file__), "weights.json")
-#: Weights are stored as whole numbers of this unit, which parse faster than fractions.
+#: Each column is stored in hex, as little-endian 16-bit counts of this unit, and needs no parsing.
 UNIT = 0.001
 BIAS = "(bias)"
 
 
+class LogOdds(NamedTuple):
+    """That a text states a memory, states one that must be kept, and is worth reading alone."""
+
+    memory: float
+    must: float
+    clear: float
+
+
 class Scorer:
-    """Linear weights in four columns: memory and must-keep for the agent, then for the person."""
+    """Linear weights in six columns: the three of `LogOdds` for the agent, then for the person."""
 
     def __init__(self, table: Mapping[str, Any]) -> None:
         names = table["names"]
         self._rows: dict[str, int] = dict(zip(names, range(len(names)), strict=True))
-        self._columns: list[list[int]] = table["columns"]
+        self._bias = self._rows[BIAS]
+        columns = [memoryview(bytes.fromhex(column)).cast("h") for column in table["columns"]]
+        self._columns = columns[:3], columns[3:]
 
-    def _pair(self, by_person: bool) -> list[list[int]]:
-        return self._columns[2:] if by_person else self._columns[:2]
+    def of_flags(self, present: set[str], *, by_person: bool) -> LogOdds:
+        rows = [row for row in map(self._rows.get, present) if row is not None]
+        pick = itemgetter(self._bias, *rows) if rows else lambda column: [column[self._bias]]
+        return LogOdds(*[UNIT * sum(pick(column)) for column in self._columns[by_person]])
 
-    def of_flags(self, present: set[str], *, by_person: bool) -> tuple[float, float]:
-        rows = [row for row in map(self._rows.get, (*present, BIAS)) if row is not None]
-        memory, must = self._pair(by_person)
-        return UNIT * sum([memory[row] for row in rows]), UNIT * sum([must[row] for row in rows])
-
-    def of_values(self, values: Mapping[str, float], *, by_person: bool) -> tuple[float, float]:
-        memory, must = self._pair(by_person)
-        rows = self._rows
-        first, second = float(memory[rows[BIAS]]), float(must[rows[BIAS]])
-        for name, value in values.items():
-            if (row := rows.get(name)) is not None:
-                first += memory[row] * value
-                second += must[row] * value
-        return UNIT * first, UNIT * second
+    def of_values(self, values: Mapping[str, float], *, by_person: bool) -> LogOdds:
+        known = {self._rows[name]: value for name, value in values.items() if name in self._rows}
+        pick, amounts = itemgetter(self._bias, *known), (1, *known.values())
+        return LogOdds(
+            *[UNIT * sum(map(mul, pick(column), amounts)) for column in self._columns[by_person]]
+        )
 
     def weight(self, name: str, *, by_person: bool) -> float:
+        """A feature's weight towards being a memory."""
         row = self._rows.get(name)
-        return 0.0 if row is None else UNIT * self._pair(by_person)[0][row]
+        return 0.0 if row is None else UNIT * self._columns[by_person][0][row]
 
 
 class Model(NamedTuple):
@@ -71,8 +76,15 @@ class Model(NamedTuple):
         for sentence in sentences:
             if not sentence.scored:
                 present = features.wording_features(sentence)
-                sentence.score, sentence.must = self.wording.of_flags(present, by_person=by_person)
+                odds = self.wording.of_flags(present, by_person=by_person)
+                sentence.score, sentence.must, sentence.clear = odds
                 sentence.scored = True
+
+    def wording_effects(self, sentence: Sentence, *, by_person: bool) -> list[tuple[str, float]]:
+        """The weight of each of a sentence's words and cues, the most helpful first."""
+        flags, weight = features.wording_features(sentence), self.wording.weight
+        found = [(flag, weight(flag, by_person=by_person)) for flag in flags]
+        return sorted(found, key=lambda effect: (-effect[1], effect[0]))
 
     def effects(self, values: Mapping[str, float], *, by_person: bool) -> list[tuple[str, float]]:
         """How far each feature moves a passage from a typical one, the most helpful first."""

@@ -10,6 +10,7 @@ _FINDS = frozenset(("cause", "root_cause", "limit", "contrast", "commit"))
 _LASTS = frozenset(
     ("standing", "contrast", "because", "prohibit", "oblige", "commit", "only", "keep")
 )
+_NO_TITLE = frozenset(("narrate", "listing", "progress", "concede"))
 ECHO_MARK = " Agent: "
 
 
@@ -76,9 +77,14 @@ def title_of(run: Sequence[Sentence]) -> Sentence | None:
     if first.shape == "text" and not first.heading:
         return None
     for title in (first.lead, first.heading):
-        if title and len(title.text) <= 70 and title.cues.isdisjoint(("narrate", "listing")):
+        if title and _can_be_title(title):
             if title.index < first.index and title.substance - first.terms:
                 return title if sum(len(s.text) for s in run) < 220 else None
             if title is first.heading:
                 break
     return None
+
+
+def _can_be_title(sentence: Sentence) -> bool:
+    exclaims = sentence.text.rstrip(":：").endswith(("!", "！"))
+    return len(sentence.text) <= 70 and not exclaims and sentence.cues.isdisjoint(_NO_TITLE)

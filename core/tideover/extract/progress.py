@@ -7,6 +7,7 @@ from tideover.extract.exchange import Exchange
 from tideover.extract.sentences import Sentence
 
 _LINE = 140
+_SELF_STANDING = 4
 _ASKS = frozenset(("wish", "request", "chore", "shape", "intend", "question"))
 
 
@@ -32,8 +33,15 @@ def _request(said: Sequence[Sentence]) -> str:
         and not statements.is_passing(sentence)
         and not statements.is_retraction(sentence)
     ]
-    asks = [sentence for sentence in usable if not sentence.cues.isdisjoint(_ASKS)]
-    return wording.clipped(wording.joined((asks or usable)[:1]), _LINE) if usable else ""
+    if not usable:
+        return ""
+    first = usable[0]
+    ask = next((s for s in usable if not s.cues.isdisjoint(_ASKS)), first)
+    # "Can you fix that?" is no goal without the complaint before it.
+    leans_back = ask is not first and (ask.points_back or len(ask.substance) < _SELF_STANDING)
+    titled = first.shape == "heading"
+    run = [first] if titled else [first, ask] if leans_back else [ask]
+    return wording.clipped(wording.joined(run), _LINE)
 
 
 def state(exchange: Exchange) -> str:

@@ -12,6 +12,11 @@ from tideover.extract.passages import Passage
 #: What a must-keep memory is worth on top of any other, and what 100 characters cost.
 _MUST_BONUS = 0.8
 _LENGTH_COST = 0.04
+#: How much reading well counts, from a chance that is usual among memories.
+_CLEAR_BONUS, _USUALLY_CLEAR = 0.6, 0.6
+#: The person's word is the safer one to repeat. Two of the agent's from different places seldom
+#: read as one.
+_PERSON_BONUS, _SPLICE_COST = 0.04, 0.06
 #: Each further memory from one exchange has to be this much better.
 _CROWDING = 0.03
 _QUOTE_FLOOR = 0.04
@@ -21,20 +26,27 @@ _MOST_QUOTES = 6
 class Weighed(NamedTuple):
     passage: Passage
     features: dict[str, float]
-    #: The chances that it states a memory, and one that must be kept.
+    #: The chances that it states a memory, states one that must be kept, and reads well alone.
     confidence: float
     must: float
+    clear: float
 
     @property
     def worth(self) -> float:
-        cost = _LENGTH_COST * len(self.passage.text) / 100
-        return self.confidence + _MUST_BONUS * self.must - cost
+        passage = self.passage
+        return (
+            self.confidence
+            + _MUST_BONUS * self.must
+            + _CLEAR_BONUS * (self.clear - _USUALLY_CLEAR)
+            + (_PERSON_BONUS if passage.by_person else -_SPLICE_COST * bool(passage.echo))
+            - _LENGTH_COST * len(passage.text) / 100
+        )
 
 
 def weigh(passage: Passage, exchange: Exchange, model: Model) -> Weighed:
     values = features.passage_features(passage, exchange, model.common)
-    memory, must = model.passage.of_values(values, by_person=passage.by_person)
-    return Weighed(passage, values, chance(memory), chance(must))
+    odds = model.passage.of_values(values, by_person=passage.by_person)
+    return Weighed(passage, values, *map(chance, odds))
 
 
 def score_sentences(exchange: Exchange, model: Model) -> None:

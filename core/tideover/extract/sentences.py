@@ -17,6 +17,7 @@ _END = re.compile(
 )
 _ASKING = frozenset(("question", "offer", "alternatives"))
 _PUTTING_FORWARD = frozenset(("commit", "intend", "switch", "replace"))
+_POINTERS = frozenset(("it", "that", "this", "them", "these", "those"))
 _ABBREVIATIONS = ("e.g.", "i.e.", " vs.", " etc.", " cf.", "z.b.", " no.", "т.е.", "т.к.", " bzw.")
 _SOFT_BREAKS = ("; ", "；", " — ", ", but ", ", so ", ": ", ", and ", ", ", "，", "、", " ")
 
@@ -44,8 +45,8 @@ class Sentence:
         self.heading: Sentence | None = None
         #: The sentence that introduces the list that this one is in.
         self.lead: Sentence | None = None
-        #: Log-odds from its wording alone: that it states a memory, and one that must be kept.
-        self.score = self.must = 0.0
+        #: The first scorer's `LogOdds`, from its wording alone.
+        self.score = self.must = self.clear = 0.0
         self.scored = False
         #: Its terms, and those of them that not just any progress report has.
         self.terms = lexicon.terms(text)
@@ -77,6 +78,12 @@ class Sentence:
     def dangles(self) -> bool:
         """It opens with a word that points at the sentence before."""
         return "dangling" in self.cues and "dangling" in self.opening_cues
+
+    @property
+    def points_back(self) -> bool:
+        """It leans on an earlier sentence for its subject or its object: "can you fix that?"."""
+        ending = [token for token in self.tokens if token.isalpha()][-2:]
+        return self.dangles or not _POINTERS.isdisjoint(ending)
 
 
 def split(text: str, role: Role) -> list[Sentence]:
@@ -139,7 +146,8 @@ def _pieces(line: str) -> Iterator[str]:
     start = 0
     for match in _END.finditer(line):
         tail = line[max(start, match.start() - 5) : match.start() + 1].lower()
-        if match[0][0] != "`" and not tail.endswith(_ABBREVIATIONS):
+        closes_list = tail.endswith(" etc.") and line[match.end() : match.end() + 1].isupper()
+        if match[0][0] != "`" and (closes_list or not tail.endswith(_ABBREVIATIONS)):
             yield from _within_limit(line[start : match.end()].strip(" ,;"))
             start = match.end()
     yield from _within_limit(line[start:].strip())

@@ -174,8 +174,9 @@ def is_passing(sentence: Sentence) -> bool:
 def _holds_in_general(sentence: Sentence, clause: list[str]) -> bool:
     """Tell a "don't" about the project from one about the work in hand, which is the default.
 
-    It lasts if it names a file, a tool or a whole sort of thing ("don't swallow errors"), or if it
-    protects something ("don't edit the schema"). "Don't run the build" does neither.
+    It lasts if it names a file, a tool or a whole sort of thing ("don't swallow errors"), says
+    how ("don't run migrations by hand"), or protects something ("don't edit the schema").
+    "Don't run the build" does none of these.
     """
     words = sentence.language.words
     rest = [token for token in clause if token not in words("order_opening")]
@@ -191,6 +192,8 @@ def _holds_in_general(sentence: Sentence, clause: list[str]) -> bool:
         return True
     if objects[0] in words("pointing"):
         return False
+    if len(objects) > 2 and not words("manner").isdisjoint(objects):
+        return True
     whole_sort = words("determiner").isdisjoint(objects[:1]) and any(
         token.endswith("s") and token not in words("stop") for token in objects[:3]
     )
