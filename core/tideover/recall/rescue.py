@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from tideover.base.memory import Memory
 from tideover.base.tokens import estimate
 from tideover.recall import history, start
@@ -12,8 +14,9 @@ from tideover.store.connection import Store
 
 BRIEF_PREFACE = "Keep these settled points in the summary, with their reasons."
 
+_SETTLED = "Settled in this session"
 _SESSION = "This session"
-_QUOTED = "Also said"
+_QUOTED = {True: "The user also said", False: "The agent also said"}
 _QUOTES = (
     "SELECT quotes.text, importance, tokens, role FROM quotes JOIN turns ON turns.n = turn"
     " WHERE quotes.session = ? ORDER BY importance DESC, turn DESC, clause LIMIT 80"
@@ -40,6 +43,7 @@ def fill(package: Package, view: View) -> None:
         package.add_line(_SESSION, line)
     add_settled(package, view)
     start.fill_with_memories(package, view)
+    package.arrange(_SESSION, *_QUOTED.values())
     quotes = _Quotes(store, view.session, package, details)
     quotes.add(_NEAR_MISS, up_to=1.0 if package.budget < 600 else 0.95)
     if last_state:
@@ -50,7 +54,8 @@ def fill(package: Package, view: View) -> None:
 def add_settled(package: Package, view: View, up_to: float = 1.0) -> None:
     """Add what this session settled, the most costly to lose for its size first."""
     settled = [m for store in view.stores for m in memories.sighted_in(store, view.session)]
-    heading = f"Settled in this session, up to {day(max((m.said_at for m in settled), default=0))}"
+    last_day = day(max((memory.said_at for memory in settled), default=0))
+    heading = _SETTLED if last_day == day(time.time()) else f"{_SETTLED}, up to {last_day}"
     for memory in sorted(settled, key=_cost_of_losing, reverse=True):
         package.add_memory(heading, memory, "settled in this session", dated=False, up_to=up_to)
 
@@ -83,8 +88,7 @@ class _Quotes:
             words = _words(text)
             if any(len(words & other) > _SHARED_WORDS * len(words) for other in self._said):
                 continue
-            line = f'{"user" if role == "user" else "agent"}: "{text}"'
-            if package.add_line(_QUOTED, line, tokens + 3, up_to=up_to):
+            if package.add_line(_QUOTED[role == "user"], f'"{text}"', tokens + 1, up_to=up_to):
                 self._said.append(words)
 
 
