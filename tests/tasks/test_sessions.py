@@ -25,6 +25,7 @@ def test_a_session_is_live_from_its_first_hook_to_its_last(project, session):
         (events.PROMPT, ["working"]),
         (events.STOP, ["waiting"]),
         (events.END, []),
+        (events.START, ["waiting"]),  # resumed
     ]:
         one.hook(moment)
         assert [each.state for each in project.sessions.live()] == states

@@ -19,6 +19,8 @@ _KEPT_SECONDS = 3 * 24 * 3600
 WORKING = "working"
 WAITING = "waiting"
 ENDED = "ended"
+#: Spares each hook from opening the files of all the sessions that are over.
+_ENDED_MARK = ".ended"
 _STATE_AFTER = {events.START: WAITING, events.STOP: WAITING, events.END: ENDED}
 
 
@@ -59,7 +61,10 @@ def note(repository: Repository, harness: str, event: Event) -> None:
         if fields == before:
             os.utime(path)
         else:
+            files.remove_if_present(path + _ENDED_MARK)
             files.write_atomically(path, quickjson.dumps(fields).encode(), sync=False)
+            if fields["state"] == ENDED:
+                files.append(path + _ENDED_MARK, b"")
     except PermissionError:
         if os.name != "nt":  # there it means that another hook is reading the file
             raise
@@ -72,9 +77,10 @@ def get(repository: Repository, session: str) -> Presence | None:
 def live(repository: Repository, *, besides: str = "") -> list[Presence]:
     """Return the sessions at work, the one that was heard from last first."""
     folder, own, since = _folder(repository), digest(besides), time.time() - LIVE_SECONDS
-    names = (name for name in files.names_in(folder) if "." not in name and name != own)
+    present = set(files.names_in(folder)) - {own}
+    names = (name for name in present if "." not in name and name + _ENDED_MARK not in present)
     heard = (_load(folder + os.sep + name, since) for name in names)
-    return sorted((p for p in heard if p and not p.is_over()), key=lambda p: -p.at)
+    return sorted((p for p in heard if p and not p.is_over()), key=lambda p: (-p.at, p.session))
 
 
 def path_of(repository: Repository, session: str) -> str:
