@@ -9,7 +9,7 @@ import apsw
 from tideover.base import faults, files
 from tideover.base.errors import SetupError
 from tideover.base.locks import Lock
-from tideover.store import backups, connection, schema
+from tideover.store import backups, connection
 from tideover.store.connection import FILE_NAME, DamagedStoreError, Store
 
 WRITE_WAIT_SECONDS = 20
@@ -147,6 +147,8 @@ def _open(folder: str) -> Store:
 
 
 def _migrate(store: Store) -> None:
+    from tideover.store import schema
+
     with store.writing():
         for step in schema.MIGRATIONS[store.db.pragma("user_version") :]:
             store.run(step)
