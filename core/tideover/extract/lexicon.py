@@ -2,14 +2,19 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import filterfalse
 
-_TOKEN = re.compile(r"`[^`]{1,120}`|\w+(?:['./-]\w+)*|[?!:,;(→，、：]|(?<= )-(?= )")
-_WORD = re.compile(r"[^\W_]{2,}")
+from tideover.base import patterns
+
+_TOKEN = patterns.fixed(r"`[^`]{1,120}`|\w+(?:['./-]\w+)*|[?!:,;(→，、：]|(?<= )-(?= )")
+_WORD = patterns.fixed(r"[^\W_]{2,}")
 CLAUSE_BREAKS = frozenset(",;:-(!，、：")
 _SPACES = bytes(n if n > 127 or chr(n).isalnum() else 32 for n in range(256))
 _STEM_LETTERS = 5
+_MOST_STEMS = 50_000
 #: Scripts from here up are written without spaces between words.
 _UNSPACED_FROM = "\u2e80"
 _LATIN_LANGUAGES = ("es", "de")
@@ -23,15 +28,33 @@ def tokenize(text: str) -> list[str]:
     return _TOKEN.findall(text)
 
 
+class _Stems(dict[bytes, str]):
+    """Each word's stem, worked out once. It is empty for a stop word, and outside ASCII."""
+
+    def __missing__(self, spelt: bytes) -> str:
+        if len(self) > _MOST_STEMS:
+            self.clear()
+        word = spelt.decode()
+        counts = len(word) > 1 and word.isascii() and word not in language("en").words("stop")
+        self[spelt] = stem = sys.intern(word[:_STEM_LETTERS]) if counts else ""
+        return stem
+
+
+_STEMS = _Stems()
+
+
 def terms(text: str) -> set[str]:
     """Rough stems of the words that say what a text is about."""
     # Splitting bytes is several times quicker than a pattern, and most words are ASCII.
-    spaced = text.lower().encode("utf-8", "replace").translate(_SPACES).decode()
-    words = set(spaced.split()) - language("en").words("stop")
-    found = {word[:_STEM_LETTERS] for word in words if len(word) > 1 and word.isascii()}
+    words = text.lower().encode("utf-8", "replace").translate(_SPACES).split()
+    found = set(map(_STEMS.__getitem__, words))
+    found.discard("")
     if text.isascii():
         return found
-    others = " ".join([word for word in words if not word.isascii()])
+    parts = b" ".join(filterfalse(bytes.isascii, words)).decode().split()
+    found.update(_STEMS[part.encode()] for part in parts if part.isascii())
+    found.discard("")
+    others = " ".join(filterfalse(str.isascii, parts))
     for word in set(_WORD.findall(others)) - language("en").words("stop"):
         if max(word) < _UNSPACED_FROM:
             found.add(word[:_STEM_LETTERS])
@@ -83,11 +106,16 @@ class Language:
             return self._cues_by_substring(tokens)
         found: set[str] = set()
         padded = [*tokens, "$", ""]
-        openers, known = self.words("opener"), self._cues_of
+        openers, cues_of = self.words("opener"), self._cues_of.get
         opening = True
         for after, token in enumerate(tokens, 1):
-            if token in known:
-                self._follow(token, padded, after, found)
+            # `_follow` is written out here, since this runs for each word of every turn.
+            phrase, end = token, after
+            while (cues := cues_of(phrase)) is not None:
+                if cues:
+                    found.update(cues)
+                phrase = f"{phrase} {padded[end]}"
+                end += 1
             if opening:
                 self._follow("^" + token, padded, after, found)
             opening = token in CLAUSE_BREAKS or (opening and token in openers)
@@ -142,6 +170,8 @@ def language_of(text: str, tokens: Sequence[str]) -> Language:
             return language("zh")
         if any("а" <= letter <= "я" for letter in letters):
             return language("ru")
+    if _telltales().isdisjoint(tokens):
+        return language("en")
     best, most = "en", 0.0
     common = language("common")
     for code in _LATIN_LANGUAGES:
@@ -157,9 +187,17 @@ def language_of(text: str, tokens: Sequence[str]) -> Language:
     return language(best)
 
 
+@cache
+def _telltales() -> frozenset[str]:
+    lists = (language("common").words("telltales." + code) for code in _LATIN_LANGUAGES)
+    return frozenset().union(*lists)
+
+
 def _is_mostly_english(text: str, tokens: Sequence[str]) -> bool:
     """True of "never rename the 尺寸 column", but not of "我们用 SQLite instead"."""
-    foreign = sum(letter > "\u0400" and letter.isalpha() for letter in text)
+    foreign = sum(
+        letter > "\u0400" and letter.isalpha() for letter in filterfalse(str.isascii, text)
+    )
     return 5 * foreign < len(text) and not language("en").words("stop").isdisjoint(tokens)
 
 

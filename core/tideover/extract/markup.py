@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from tideover.base import patterns
+
 Shape = Literal["text", "item", "heading", "row", "code", "break"]
 
-_MARKER = re.compile(r"(?:[-*+•·]\s+(?:\[.\]\s+)?)?(?:\(?(\d{1,2}|[A-Da-d])(?:[.)]\s+|、))?")
-_LINK = re.compile(r"!?\[([^\[\]]{0,200})\]\([^()\s]{0,400}\)")
-_TAG = re.compile(r"</?[a-z_-]{2,30}>")
-_MACHINE_LINE = re.compile(
+_MARKER = patterns.fixed(r"(?:[-*+•·]\s+(?:\[.\]\s+)?)?(?:\(?(\d{1,2}|[A-Da-d])(?:[.)]\s+|、))?")
+_LINK = patterns.fixed(r"!?\[([^\[\]]{0,200})\]\([^()\s]{0,400}\)")
+_TAG = patterns.fixed(r"</?[a-z_-]{2,30}>")
+_MACHINE_LINE = patterns.fixed(
     r"[\[(]?\d+[:/-]\d\d[:/-]\d|at \S+ ?\(|at \S+:\d|[\w./\\()-]+:\d+[: ]|\[[a-z]{3,12}\] "
     r"|\[?(?:INFO|WARN|WARNING|DEPRECATION|DEBUG|ERROR|FAILED|FATAL|PASSED)\b"
     r"|[\w.]*(?:Error|Exception)\b ?[:(]|(?:error|warning|fatal|remote|hint)\S{0,9}: "
@@ -21,6 +23,7 @@ _OUTPUT_OPENINGS = (*_PROMPTS, "error: ", "error[", "fatal: ", "hint: ", "warnin
 _MACHINE_OPENINGS = (*_PROMPTS, 'File "', "E  ", "npm ERR", "npm WARN", "⎿", "// ", "/*", "<!--")
 _DECORATIONS = "✅❌✓✔✗⚠️🎉🚀🔧🎯📝💡🔍📋✨🔥📊📁🐛⭐👉➡🔴🟡🟢❗☑ "
 _SHORT_CODE = 90
+_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 
 
 class Line(NamedTuple):
@@ -107,4 +110,10 @@ def _is_machine_output(line: str) -> bool:
     if "`" in line or line[0] == "|" or "](" in line or "http" in line:
         return False
     head = line[:200]
-    return len(head) > 12 and sum(map(str.isalpha, head)) < 0.45 * len(head)
+    return len(head) > 12 and _count_letters(head) < 0.45 * len(head)
+
+
+def _count_letters(text: str) -> int:
+    if text.isascii():  # ten times as quick
+        return len(text.encode().translate(None, _NOT_LETTERS))
+    return sum(map(str.isalpha, text))

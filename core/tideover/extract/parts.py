@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from tideover.base import patterns
 from tideover.extract import lexicon
 
 _MOST_WORDS = 5
@@ -99,7 +100,7 @@ def _pattern(template: str, spaced: bool) -> re.Pattern[str]:
         else:
             body = _REASON if piece.endswith("reason") else _OPTION
             source += f"(?P<{piece}>{body}{'?' if pieces[place + 1] else ''})"
-    return re.compile(source, re.IGNORECASE)
+    return patterns.fixed(source, re.IGNORECASE)
 
 
 def files_in(text: str) -> tuple[str, ...]:

@@ -1,8 +1,8 @@
 """Split a message into sentences that know their cues and their place in it."""
 
-import re
 from collections.abc import Iterator
 
+from tideover.base import patterns
 from tideover.base.turns import Role
 from tideover.extract import lexicon, markup
 
@@ -12,8 +12,10 @@ LONGEST = 320
 MOST_SENTENCES = 1500
 
 #: An agent also ends a sentence with a colon before a tool call, and with ", then I'll…".
-_END = re.compile(
-    r"[.!?][\"”')]?\s+|[。！？]\s*|`[^`]{1,120}`|: (?=Let me|Now |I[ '’])|[,;] (?=then I['’]ll )"
+#: It opens with a plain set of characters, for which `re` has a quick search.
+_END = patterns.fixed(
+    r"[.!?。！？`:,;](?:(?<=[.!?])[\"”')]?\s+|(?<=[。！？])\s*|(?<=`)[^`]{1,120}`"
+    r"|(?<=:) (?=Let me|Now |I[ '’])|(?<=[,;]) (?=then I['’]ll ))"
 )
 _ASKING = frozenset(("question", "offer", "alternatives"))
 _PUTTING_FORWARD = frozenset(("commit", "intend", "switch", "replace"))
@@ -145,9 +147,11 @@ def _with_code(sentence: Sentence, code: str) -> Sentence:
 def _pieces(line: str) -> Iterator[str]:
     start = 0
     for match in _END.finditer(line):
+        if match[0][0] == "`":
+            continue
         tail = line[max(start, match.start() - 5) : match.start() + 1].lower()
         closes_list = tail.endswith(" etc.") and line[match.end() : match.end() + 1].isupper()
-        if match[0][0] != "`" and (closes_list or not tail.endswith(_ABBREVIATIONS)):
+        if closes_list or not tail.endswith(_ABBREVIATIONS):
             yield from _within_limit(line[start : match.end()].strip(" ,;"))
             start = match.end()
     yield from _within_limit(line[start:].strip())
