@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tideover.base import quickjson
 from tideover.base.memory import Memory
 from tideover.extract.relate.claims import claim
 from tideover.store import memories
@@ -24,6 +25,10 @@ _TYPE_OF_COMMIT = re.compile(r"^(?:feat|fix|chore|refactor|perf)(?:\([^)]*\))?!?
 _MOST_OPEN = 1000
 #: Earlier rounds have seen the rest.
 _MOST_WORK = 500
+_DONE_TASKS = (
+    "SELECT source, id FROM tasks WHERE source IN (SELECT value FROM json_each(?))"
+    " AND source != '' AND +status = 'done'"
+)
 _TICKED = (
     "SELECT s.id, s.active_at, t.text FROM sessions AS s JOIN todos AS t ON t.session = s.id"
     " WHERE s.active_at > ? AND t.done"
@@ -63,13 +68,13 @@ def progress(store: Store, followups: list[Memory], tree: Tree | None) -> Iterat
     for each in work:
         for term in _terms(each.text):
             by_term.setdefault(term, []).append(each)
+    done = dict(store.rows(_DONE_TASKS, (quickjson.dumps([memory.id for memory in followups]),)))
     for memory in followups:
-        task = store.value(
-            "SELECT id FROM tasks WHERE source = ? AND source != '' AND status = 'done'",
-            (memory.id,),
-        )
-        if task:
+        if task := done.get(memory.id):
             yield Progress(memory, f"task {task[:8]} is done", plain=True)
+            continue
+        if not work or work[0].at < int(memory.confirmed_at):
+            yield Progress(memory, "", plain=False)
             continue
         wanted = _terms(_PUTTING_OFF.sub(" ", memory.text))
         later = {
