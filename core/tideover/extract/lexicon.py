@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import filterfalse
@@ -14,7 +13,6 @@ _WORD = patterns.fixed(r"[^\W_]{2,}")
 CLAUSE_BREAKS = frozenset(",;:-(!，、：")
 _SPACES = bytes(n if n > 127 or chr(n).isalnum() else 32 for n in range(256))
 _STEM_LETTERS = 5
-_MOST_STEMS = 50_000
 #: Scripts from here up are written without spaces between words.
 _UNSPACED_FROM = "\u2e80"
 _LATIN_LANGUAGES = ("es", "de")
@@ -28,33 +26,15 @@ def tokenize(text: str) -> list[str]:
     return _TOKEN.findall(text)
 
 
-class _Stems(dict[bytes, str]):
-    """Each word's stem, worked out once. It is empty for a stop word, and outside ASCII."""
-
-    def __missing__(self, spelt: bytes) -> str:
-        if len(self) > _MOST_STEMS:
-            self.clear()
-        word = spelt.decode()
-        counts = len(word) > 1 and word.isascii() and word not in language("en").words("stop")
-        self[spelt] = stem = sys.intern(word[:_STEM_LETTERS]) if counts else ""
-        return stem
-
-
-_STEMS = _Stems()
-
-
 def terms(text: str) -> set[str]:
     """Rough stems of the words that say what a text is about."""
     # Splitting bytes is several times quicker than a pattern, and most words are ASCII.
-    words = text.lower().encode("utf-8", "replace").translate(_SPACES).split()
-    found = set(map(_STEMS.__getitem__, words))
-    found.discard("")
+    spaced = text.lower().encode("utf-8", "replace").translate(_SPACES).decode()
+    words = set(spaced.split()) - language("en").words("stop")
+    found = {word[:_STEM_LETTERS] for word in words if len(word) > 1 and word.isascii()}
     if text.isascii():
         return found
-    parts = b" ".join(filterfalse(bytes.isascii, words)).decode().split()
-    found.update(_STEMS[part.encode()] for part in parts if part.isascii())
-    found.discard("")
-    others = " ".join(filterfalse(str.isascii, parts))
+    others = " ".join([word for word in words if not word.isascii()])
     for word in set(_WORD.findall(others)) - language("en").words("stop"):
         if max(word) < _UNSPACED_FROM:
             found.add(word[:_STEM_LETTERS])
@@ -106,16 +86,11 @@ class Language:
             return self._cues_by_substring(tokens)
         found: set[str] = set()
         padded = [*tokens, "$", ""]
-        openers, cues_of = self.words("opener"), self._cues_of.get
+        openers, known = self.words("opener"), self._cues_of
         opening = True
         for after, token in enumerate(tokens, 1):
-            # `_follow` is written out here, since this runs for each word of every turn.
-            phrase, end = token, after
-            while (cues := cues_of(phrase)) is not None:
-                if cues:
-                    found.update(cues)
-                phrase = f"{phrase} {padded[end]}"
-                end += 1
+            if token in known:
+                self._follow(token, padded, after, found)
             if opening:
                 self._follow("^" + token, padded, after, found)
             opening = token in CLAUSE_BREAKS or (opening and token in openers)
