@@ -9,7 +9,7 @@ from benchmarks.masking_cases import hostile
 from benchmarks.masking_cases.templates import fill
 from tideover.base.errors import InvalidInputError, SetupError
 from tideover.redact import custom, masker
-from tideover.redact.masker import Masker, check_pattern
+from tideover.redact.masker import Masker
 
 
 def made_up(template):
@@ -109,8 +109,6 @@ def test_the_allow_list_does_not_open_private_passages():
     ids=lambda value: value[:20],
 )
 def test_a_bad_pattern_is_refused(pattern, cause):
-    with pytest.raises(InvalidInputError, match=cause):
-        check_pattern(pattern)
     with pytest.raises(InvalidInputError, match=cause):
         Masker([pattern])
 

@@ -27,11 +27,6 @@ class Masked(NamedTuple):
     kinds: tuple[str, ...]
 
 
-def check_pattern(pattern: str) -> None:
-    """Raise `InvalidInputError` if a user's pattern is invalid or matches the empty string."""
-    custom.compile_pattern(pattern)
-
-
 def hide_private(text: str) -> str:
     """Mask `<private>` passages only, which is quick however long the text is."""
     return _replace(text, _private_passages(text))[0]
