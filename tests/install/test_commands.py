@@ -71,9 +71,9 @@ def test_the_person_is_told_when_the_interpreter_is_gone(monkeypatch):
     assert "doctor --fix" in run(launchers.command(), "list").stderr
 
 
-def test_a_hook_that_cannot_start_fails_the_installation(monkeypatch):
-    monkeypatch.setattr(launchers, "_import_paths", list)
-    with pytest.raises(SetupError, match="No module named 'tideover'"):
+def test_a_hook_that_cannot_start_fails_the_installation(monkeypatch, tmp_path):
+    monkeypatch.setattr(launchers, "_import_paths", lambda: [str(tmp_path / "removed")])
+    with pytest.raises(SetupError, match=r"did not start: .*No such file.*removed"):
         install(Request(["gemini"]))
 
 
