@@ -6,9 +6,9 @@ scores and by its place in the conversation.
 
 import os
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, cached_property
 from math import exp
-from operator import itemgetter, mul
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from tideover.base import quickjson
@@ -45,11 +45,21 @@ class Scorer:
         return LogOdds(*[UNIT * sum(pick(column)) for column in self._columns[by_person]])
 
     def of_values(self, values: Mapping[str, float], *, by_person: bool) -> LogOdds:
-        known = {self._rows[name]: value for name, value in values.items() if name in self._rows}
-        pick, amounts = itemgetter(self._bias, *known), (1, *known.values())
-        return LogOdds(
-            *[UNIT * sum(map(mul, pick(column), amounts)) for column in self._columns[by_person]]
-        )
+        weights = self._by_name[by_person]
+        memory, must, clear = weights[BIAS]
+        for name, value in values.items():
+            if value and name in weights:
+                to_memory, to_must, to_clear = weights[name]
+                memory += to_memory * value
+                must += to_must * value
+                clear += to_clear * value
+        return LogOdds(UNIT * memory, UNIT * must, UNIT * clear)
+
+    @cached_property
+    def _by_name(self) -> list[dict[str, tuple[float, ...]]]:
+        """Quicker to look up, but worth making only of a small table."""
+        rows = (zip(*[map(float, each) for each in three], strict=True) for three in self._columns)
+        return [dict(zip(self._rows, each, strict=True)) for each in rows]
 
     def weight(self, name: str, *, by_person: bool) -> float:
         """A feature's weight towards being a memory."""

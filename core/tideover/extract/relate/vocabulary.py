@@ -96,12 +96,12 @@ class Vocabulary:
             words, _, names = line.partition(": ")
             keys = []
             for name in names.split(", "):
-                spellings = name.split("|")
-                key = spellings[0].rstrip("?")
-                keys.append(key)
-                self.spellings.setdefault(key, [each.rstrip("?") for each in spellings])
-                for each in spellings:
-                    self.options[each.rstrip("?")] = Entry("name" if "?" in each else "option", key)
+                spellings = name.replace("?", "").split("|")
+                keys.append(key := spellings[0])
+                self.spellings.setdefault(key, spellings)
+                entry = Entry("option", key)
+                for each in name.split("|"):
+                    self.options[each.rstrip("?")] = Entry("name", key) if "?" in each else entry
             job = Job(tuple(words.strip("~").split()), frozenset(keys), words == "~")
             for key in keys:
                 self.jobs.setdefault(key, []).append(job)
