@@ -46,6 +46,16 @@ def test_bundled_code_is_used_only_while_it_matches_its_source(source):
     assert printed(source, program) == ["halt"]
 
 
+def test_a_module_may_become_a_package(source):
+    program = "from tideover.base.growing import FORM; print(FORM)"
+    (source / "base" / "growing.py").write_text("FORM = 'module'")
+    assert printed(source, program) == ["module"]
+    (source / "base" / "growing").mkdir()
+    (source / "base" / "growing" / "__init__.py").write_text("FORM = 'package'")
+    (source / "base" / "growing.py").write_text("FORM = 'left behind'")
+    assert printed(source, program) == ["package"]
+
+
 def test_a_damaged_bundle_is_made_anew_and_one_that_cannot_be_written_is_done_without(source):
     program = "from tideover.base.events import STOP; print(STOP)"
     printed(source, program)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _SOURCE_ROOT = __file__.rsplit(os.sep, 3)[0]
 _CACHE = os.path.join(_SOURCE_ROOT, "tideover", "__pycache__")
+_PACKAGE_FILE = f"{os.sep}__init__.py"
 _Module = type(sys)
 
 
@@ -75,12 +76,9 @@ class Importer:
         if name in sys.modules:
             return sys.modules[name]
         module = _Module(name)
-        stem = f"{_SOURCE_ROOT}{os.sep}{name.replace('.', os.sep)}"
-        try:
-            code = bundle.code(name, source := f"{stem}.py")
-        except FileNotFoundError:
-            code = bundle.code(name, source := f"{stem}{os.sep}__init__.py")
-            module.__path__ = [stem]
+        source, code = bundle.compiled(name)
+        if source.endswith(_PACKAGE_FILE):
+            module.__path__ = [source.removesuffix(_PACKAGE_FILE)]
         vars(module).update(__file__=source, __builtins__=self.builtins)
         sys.modules[name] = module
         try:
@@ -106,14 +104,19 @@ class _Bundle:
         except (OSError, EOFError, ValueError, TypeError):
             pass
 
-    def code(self, name: str, source: str) -> "CodeType":
-        status = os.stat(source)
-        stamp = (source, status.st_mtime_ns, status.st_size)
-        if name not in self._compiled or self._compiled[name][0] != stamp:
-            code = SourceFileLoader(name, source).get_code(name)
-            assert code
-            self._compiled[name], self.has_changed = (stamp, code), True
-        return self._compiled[name][1]
+    def compiled(self, name: str) -> "tuple[str, CodeType]":
+        """Return the path of a module's source, and its code."""
+        stem = f"{_SOURCE_ROOT}{os.sep}{name.replace('.', os.sep)}"
+        package, plain = stem + _PACKAGE_FILE, f"{stem}.py"
+        if name in self._compiled:
+            stamp, kept = self._compiled[name]
+            if stamp[0] in (package, plain) and stamp == _stamp(stamp[0]):
+                return stamp[0], kept
+        source = package if os.path.isfile(package) else plain
+        stamp, code = _stamp(source), SourceFileLoader(name, source).get_code(name)
+        assert code
+        self._compiled[name], self.has_changed = (stamp, code), True
+        return source, code
 
     def save(self) -> None:
         from tideover.base.files import write_atomically
@@ -128,6 +131,14 @@ class _Future:
     """The compiler has acted on `from __future__ import annotations`. Only the name is wanted."""
 
     annotations = None
+
+
+def _stamp(source: str) -> "Stamp":
+    try:
+        status = os.stat(source)
+    except FileNotFoundError:
+        return source, 0, -1
+    return source, status.st_mtime_ns, status.st_size
 
 
 def _import_apsw() -> None:
