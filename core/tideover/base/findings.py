@@ -1,6 +1,8 @@
 """What extraction makes of turns."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from tideover.base.records import NamedTuple
 
 Kind = Literal["decision", "rule", "correction", "fact", "followup"]
 Scope = Literal["repository", "user", "branch", "session"]

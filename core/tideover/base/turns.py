@@ -1,7 +1,9 @@
 """What a transcript reader yields, in terms common to all harnesses."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from tideover.base.records import NamedTuple
 
 Role = Literal["user", "assistant"]
 

@@ -1,9 +1,9 @@
 """Deciding how a new statement stands to the stored ones. Nothing here writes."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
 from tideover.base.memory import Memory
+from tideover.base.records import NamedTuple
 from tideover.extract.relate import repeats
 from tideover.extract.relate.claims import Claim, claim
 from tideover.extract.relate.compare import TERSE, Relation, Verdict, compare

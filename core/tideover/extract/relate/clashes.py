@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from tideover.base.records import NamedTuple
 from tideover.extract.relate.claims import Claim, Clause
 from tideover.extract.relate.terms import Term, is_attached
 from tideover.extract.relate.vocabulary import job_words, jobs_of, stem, vocabulary

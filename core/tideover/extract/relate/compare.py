@@ -1,8 +1,8 @@
 """Whether a later statement repeats an earlier one, reverses it, or leaves it alone."""
 
 from enum import IntEnum
-from typing import NamedTuple
 
+from tideover.base.records import NamedTuple
 from tideover.extract.relate import clashes, repeats
 from tideover.extract.relate.claims import Claim, Clause
 from tideover.extract.relate.clashes import Clash

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from typing import NamedTuple
+
+from tideover.base.records import NamedTuple
 
 _ENDINGS = (
     *(("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("'s", "")),
