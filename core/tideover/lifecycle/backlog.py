@@ -22,7 +22,8 @@ RETRY = "retry"
 
 _STALE_SECONDS = 30
 _WORKER = (
-    "import sys; sys.path[:] = sys.argv[1:]; from tideover.lifecycle.worker import main; main()"
+    "import os, sys; os.closerange(3, 256); sys.path[:] = sys.argv[1:];"
+    " from tideover.lifecycle.worker import main; main()"
 )
 
 
@@ -89,8 +90,7 @@ def start_worker(repository: Repository, harness: str, event: Event) -> None:
             process.stdin.write(data)
     else:
         reading, writing = os.pipe()
-        if os.fork() == 0:
-            _become_worker(arguments, reading)
+        _spawn(arguments, reading)
         os.close(reading)
         with open(writing, "wb") as pipe:
             pipe.write(data)
@@ -98,17 +98,17 @@ def start_worker(repository: Repository, harness: str, event: Event) -> None:
 
 if sys.platform != "win32":
 
-    def _become_worker(arguments: list[str], job: int) -> None:
+    def _spawn(arguments: list[str], job: int) -> None:
+        # A harness waits for whoever holds the hook's pipes. The worker closes any others.
+        streams = [
+            (os.POSIX_SPAWN_DUP2, job, 0),
+            (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
+            (os.POSIX_SPAWN_DUP2, 1, 2),
+        ]
         try:
-            os.setsid()
-            # A harness waits for whoever holds the hook's pipes.
-            nowhere = os.open(os.devnull, os.O_WRONLY)
-            for source, target in ((job, 0), (nowhere, 1), (nowhere, 2)):
-                os.dup2(source, target)
-            os.closerange(3, 256)
-            os.execv(arguments[0], arguments)
-        finally:
-            os._exit(1)
+            os.posix_spawn(arguments[0], arguments, os.environ, file_actions=streams, setsid=True)
+        except NotImplementedError:  # Python was built for an old C library
+            os.posix_spawn(arguments[0], arguments, os.environ, file_actions=streams, setpgroup=0)
 
 
 def _folder(repository: Repository) -> str:

@@ -17,20 +17,15 @@ from tideover.tasks import presence
 def handle(harness: str, event: Event, repository: Repository, *, began: float) -> Reply:
     reply = Reply()
     capturing = _take_note(harness, event, repository)
-    leaves_work = False
     if capturing and not event.agent:
         with faults.Tolerated("capture", repository.folder):
-            leaves_work = _keep_up(harness, event, repository, reply)
-    try:
-        recalled, tokens = _recall(harness, event, repository, reply)
-        if capturing:
-            with faults.Tolerated("counting use", repository.folder):
-                milliseconds = (time.monotonic() - began) * 1000
-                spool.note(repository, event, recalled, tokens, milliseconds)
-    finally:
-        if leaves_work:  # last, since after a fork each page that is written to is copied
-            with faults.Tolerated("capture", repository.folder):
+            if _keep_up(harness, event, repository, reply):
                 backlog.start_worker(repository, harness, event)
+    recalled, tokens = _recall(harness, event, repository, reply)
+    if capturing:
+        with faults.Tolerated("counting use", repository.folder):
+            milliseconds = (time.monotonic() - began) * 1000
+            spool.note(repository, event, recalled, tokens, milliseconds)
     return reply
 
 
