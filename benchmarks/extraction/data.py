@@ -23,6 +23,10 @@ class Conversation(NamedTuple):
     turns: list[Turn]
     items: list[dict]
     has_keys: bool = True
+    #: Made up by a model, to show ways of saying things that the real ones have too few of.
+    written: bool = False
+    #: The messages that give an order for the moment.
+    passing: tuple[int, ...] = ()
 
     @property
     def labels(self):
@@ -33,17 +37,23 @@ def load(folders):
     """Read `conversations.jsonl` and `labels.jsonl` from each folder."""
     found = {}
     for folder in map(Path, folders):
-        items = {entry["id"]: entry["items"] for entry in _lines(folder / "labels.jsonl")}
-        has_keys = all("keys" in item for each in items.values() for item in each)
+        labels = {entry["id"]: entry for entry in _lines(folder / "labels.jsonl")}
+        has_keys = all("keys" in item for each in labels.values() for item in each["items"])
         repositories = _repositories(folder / "SOURCES.md")
         for entry in _lines(folder / "conversations.jsonl"):
-            if entry["id"] in items:
+            if label := labels.get(entry["id"]):
                 repository = entry.get("repository") or repositories[entry["id"]]
-                turns = [Turn(message["role"], message["text"]) for message in entry["messages"]]
-                owner = repository.partition("/")[0].lower()
                 name = f"{folder.name}-{entry['id']}"
-                labelled = items[entry["id"]]
-                found[name] = Conversation(name, folder.name, owner, turns, labelled, has_keys)
+                found[name] = Conversation(
+                    id=name,
+                    source=folder.name,
+                    owner=repository.partition("/")[0].lower(),
+                    turns=[Turn(each["role"], each["text"]) for each in entry["messages"]],
+                    items=label["items"],
+                    has_keys=has_keys,
+                    written=entry.get("written", False),
+                    passing=tuple(label.get("passing", ())),
+                )
     return list(found.values())
 
 

@@ -10,21 +10,23 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from benchmarks.extraction import data, fit_passages, fit_wording, linear
-from tideover.extract import features, model, selection
+from benchmarks.extraction import data, fit_passages, fit_terse, fit_wording, linear
+from tideover.extract import features, judging, model, selection
 from tideover.extract.exchange import Transcript
 from tideover.extract.judging import Judgement
 
 COMMON_SHARE = 0.2
 #: Smaller weights are dropped: they cost time to load and change nothing.
-LEAST_WEIGHT = 0.045
-PRECISION_AIM = 0.71
+LEAST_WEIGHT = 0.06
+#: How many memories to keep for each must-keep item. More gives recall, and fewer precision.
+YIELD = 1.95
 SPEAKERS = (False, True)
 
 
 def fit(conversations, scorer, grades):
     """Return the table that `Model.from_table` reads."""
-    read = [(conversation, Transcript(conversation.turns)) for conversation in conversations]
+    everything = [(conversation, Transcript(conversation.turns)) for conversation in conversations]
+    read = [pair for pair in everything if not pair[0].written]
     vocabulary, common = fit_wording.Vocabulary(read), _common_terms(read)
     wording = fit_wording.fit(read, vocabulary, scorer)
     examples = fit_passages.Examples(read, set(common), scorer)
@@ -35,10 +37,11 @@ def fit(conversations, scorer, grades):
     table = {
         "wording": linear.table(vocabulary.names, wording, LEAST_WEIGHT),
         "passage": linear.table(examples.names, passage),
+        "terse": fit_terse.fit(everything, scorer),
         "common": common,
         "typical": examples.typical(),
     }
-    return {**table, "threshold": _threshold(read, scorer, table)}
+    return {**table, "threshold": _threshold(read, table)}
 
 
 def _common_terms(read):
@@ -50,38 +53,29 @@ def _common_terms(read):
     return sorted(term for term, count in counts.items() if count >= least)
 
 
-def _threshold(read, scorer, table):
-    """The lowest threshold at which precision, rules included, reaches its aim."""
-    rules_only = model.Model.from_table({**table, "threshold": float("inf")})
-    read = [
-        (conversation, transcript) for conversation, transcript in read if conversation.has_keys
-    ]
-    for conversation, transcript in read:
+def _threshold(read, table):
+    """The lowest threshold that keeps no more than `YIELD` allows, rules included."""
+    fitted = model.Model.from_table({**table, "threshold": float("inf")})
+    scored = [pair for pair in read if pair[0].has_keys]
+    for conversation, transcript in scored:
         for index in range(len(conversation.turns)):
             for sentence in transcript.sentences(index):
                 flags = features.wording_features(sentence)
-                sentence.clear = rules_only.wording.of_flags(flags, by_person=False).clear
-    judged = [
-        (conversation, [Judgement(exchange, rules_only, {}) for exchange in transcript.exchanges()])
-        for conversation, transcript in read
-    ]
-    labels = [conversation.labels for conversation, _ in judged]
+                *_, sentence.clear = fitted.wording.of_flags(flags, by_person=False)
+    judged = [Judgement(each, fitted, {}) for _, t in scored for each in t.exchanges()]
+    musts = sum(item["need"] == "must" for each, _ in scored for item in each.items)
     for threshold in np.arange(0.6, 1.1, 0.01).round(2).tolist():
-        predictions = [
-            {"id": conversation.id, "memories": list(dict.fromkeys(_kept(judgements, threshold)))}
-            for conversation, judgements in judged
-        ]
-        hits, total = scorer.score(labels, predictions)["precision"]
-        if hits >= PRECISION_AIM * total:
+        if sum(_kept(judgement, threshold) for judgement in judged) <= YIELD * musts:
             break
     return threshold
 
 
-def _kept(judgements, threshold):
-    for judgement in judgements:
-        yield from (finding.text for finding in judgement.findings)
-        for chosen in selection.choose(judgement.ranked, judgement.taken, threshold):
-            yield chosen.passage.text
+def _kept(judgement, threshold):
+    # A terse message is kept only where nothing else is.
+    fallback = [each.features[:1] for each in judgement.findings] == [(judging.TERSE,)]
+    taken = [] if fallback else judgement.taken
+    chosen = len(selection.choose(judgement.ranked, taken, threshold))
+    return max(chosen, 1) if fallback else chosen + len(judgement.findings)
 
 
 def main():

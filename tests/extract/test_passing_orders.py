@@ -22,7 +22,15 @@ def test_at_most_two_in_a_hundred_outlast_their_session():
     assert len(lasting) <= len(orders) // 50, lasting
 
 
-@pytest.mark.parametrize("text", ["Don't write any code yet.", "Skip the tests this time."])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Don't write any code yet.",
+        "Skip the tests this time.",
+        "Use port 5050, something else of mine is sitting on 5000 at the moment.",
+        "Keep the browser open afterwards so I can look at it.",
+    ],
+)
 def test_the_session_keeps_it(text):
     assert scopes(text) == ["session"]
 
@@ -41,6 +49,8 @@ def test_the_session_keeps_it(text):
         "Don't write comments that repeat the code.",
         "Don't mock the database in integration tests.",
         "Avoid global state.",
+        "Use tabs for indentation.",
+        "Put tests next to the source.",
         "Don't put business logic in controllers.",
         "Don't touch the migrations folder.",
         "Do not log personal data.",

@@ -6,7 +6,7 @@ import pytest
 
 from tests.rigs.transcripts import BUILDERS
 from tideover.base.tokens import estimate
-from tideover.extract import model
+from tideover.extract import model, terse
 
 
 @pytest.fixture
@@ -14,6 +14,7 @@ def rescue(cli, repo, tmp_path, monkeypatch):
     # Only rules make memories here, so whatever the scorer likes comes back as a quote.
     silent = model.fitted()._replace(threshold=float("inf"))
     monkeypatch.setattr(model, "fitted", lambda: silent)
+    monkeypatch.setattr(terse, "settling", lambda *_: None)
 
     def run(*texts, budget=400):
         log = BUILDERS["claude"](tmp_path / "log.jsonl", session="s1", cwd=repo)

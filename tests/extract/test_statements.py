@@ -3,7 +3,7 @@
 import pytest
 
 from tideover.base.turns import Turn
-from tideover.extract import model
+from tideover.extract import model, terse
 from tideover.extract.extractor import describe, extract
 
 
@@ -12,6 +12,7 @@ def no_weights(monkeypatch):
     """The scorer keeps nothing, so that only the rules can."""
     silent = model.fitted()._replace(threshold=float("inf"))
     monkeypatch.setattr(model, "fitted", lambda: silent)
+    monkeypatch.setattr(terse, "settling", lambda *_: None)
 
 
 def found(text, role="user"):

@@ -18,6 +18,8 @@ MENUS = [
     "We can keep jobs in (1) Redis or (2) Postgres.",
     "Where should jobs go?\n- Redis: fast\n- Postgres: already deployed",
     "Should we use Redis or Postgres?",
+    "A) Redis, or B) Postgres.",
+    "Jobs could be Redis, or Postgres.",
 ]
 
 
@@ -75,6 +77,24 @@ def test_a_proposal_counts_once_it_is_accepted():
     [finding] = extract(talk("Tidy the flags.", PROPOSAL, "sounds good")).findings
     assert (finding.turn, finding.speaker) == (2, "both")
     assert finding.text.startswith("Agreed: renaming `--out` to `--output`, because")
+
+
+def test_a_yes_reaches_back_past_a_question_about_the_proposal():
+    turns = talk("Tidy the flags.", PROPOSAL, "Does that break scripts?", "Only old ones.", "do it")
+    [finding] = extract(turns).findings
+    assert finding.text.startswith("Agreed: renaming `--out` to `--output`")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'The dialog has "Never ask me again" twice.',
+        "Their changelog has “We decided to drop Node 18, because it is old” in it.",
+        'Shorten this: "Hello there. Always keep your receipts. Thanks."',
+    ],
+)
+def test_quoted_words_are_not_the_persons(text):
+    assert extract(talk(text, "Done.")).findings == ()
 
 
 def test_an_amendment_stays_with_the_proposal():
@@ -173,6 +193,22 @@ def test_the_goal_is_the_first_request_and_the_state_the_last_reply():
 )
 def test_the_goal_names_its_subject_and_is_no_pasted_output(message, goal):
     assert extract(talk(message)).goal == goal
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("thumbnails go through vips, imagemagick kept running out of memory", "OK."),
+        (
+            "why is the report a day off",
+            "The warehouse stores dates in Pacific time, so a UTC cutoff splits each day in two.",
+        ),
+    ],
+)
+def test_a_terse_message_can_settle_something_without_a_cue_word(texts):
+    [finding] = extract(talk(*texts)).findings
+    assert finding.scope == "repository"
+    assert len(finding.text) > 60
 
 
 def test_a_memory_takes_no_exclamation_for_its_title():

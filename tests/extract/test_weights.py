@@ -43,8 +43,14 @@ def test_a_line_that_names_its_subject_reads_better_than_one_that_points():
 
 def test_the_weights_hold_no_identifiers():
     table = json.loads(Path(model.WEIGHTS_FILE).read_text(encoding="utf-8"))
-    names = [name for name in table["wording"]["names"][:-1] if not features.is_named(name)]
-    words = {word for name in names for word in name.split()} - {"<code>", "<name>", "<number>"}
+    names = table["wording"]["names"][:-1] + table["terse"]["names"][:-1]
+    names = [name for name in names if not features.is_named(name)]
+    words = {word for name in names for word in name.split()} - {
+        "<code>",
+        "<name>",
+        "<number>",
+        "<tool>",
+    }
     assert len(words) > 500
     assert [word for word in words if len(word) > 1 and not word.replace("'", "").isalpha()] == []
 
@@ -82,13 +88,25 @@ def test_fitting_learns_a_shared_word_and_leaves_out_one_owners():
         ]
         return data.Conversation(str(n), "made up", f"owner{n}", turns, items)
 
-    scorer = SimpleNamespace(states=states, score=lambda *_: {"precision": (1, 1)})
+    def written(n):
+        texts = ("hush the log briefly", "OK.", "hush the log evermore", "The log is hushed.")
+        turns = [Turn("assistant" if at % 2 else "user", text) for at, text in enumerate(texts)]
+        places = [{"at": 2, "words": ["evermore"]}, {"at": 3, "words": ["hushed"]}]
+        items = [{"need": "must", "at": [2, 3], "places": places}]
+        return data.Conversation(f"w{n}", "written", f"w{n}", turns, items, False, True, (0,))
+
+    scorer = SimpleNamespace(states=states)
     conversations = [conversation(n) for n in range(24)]
     said = [turn.text for each in conversations for turn in each.turns if turn.role == "user"]
     grades = {f"T{text[1:]}.": ("sealed" in text,) * 3 for text in said}
-    table = fit.fit(conversations, scorer, grades)
-    wording = model.Model.from_table(table).wording
-    sealed, shiny = (wording.of_flags({word}, by_person=True) for word in ("sealed", "shiny"))
-    assert sealed.clear > 0 > shiny.clear
+    table = fit.fit([*conversations, *map(written, range(12))], scorer, grades)
+    wording, _, terse, *_ = model.Model.from_table(table)
+    (*_, sealed), (*_, shiny) = (wording.of_flags({w}, by_person=True) for w in ("sealed", "shiny"))
+    assert sealed > 0 > shiny
+    (_, briefly), (_, evermore) = (
+        terse.of_flags({w}, by_person=True) for w in ("briefly", "evermore")
+    )
+    assert briefly > evermore
+    assert wording.weight("evermore", by_person=True) == 0
     assert wording.weight("henceforth", by_person=True) > 0 > wording.weight("slow", by_person=True)
     assert "zorbl" not in json.dumps(table)

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tideover.extract import lexicon, options, parts, passages, statements, wording
+from tideover.extract import lexicon, options, parts, passages, statements, tools, wording
 from tideover.extract.exchange import Exchange
 from tideover.extract.options import Menu, Option
 from tideover.extract.sentences import Sentence
 
 _WEIGHTY = frozenset(("commit", "contrast", "switch", "replace", "standing", "cause", "defer"))
 _UNSURE = frozenset(("question", "hedge", "suppose"))
+_ASIDE = ["assistant", "user", "assistant"]
 _MOST_ANSWERS = 20
 _BRIEF_REPLY = 240
 _MOST_SUBJECT_CHARS = 110
@@ -56,8 +57,21 @@ def agreements(exchange: Exchange, offered: Sequence[Sentence]) -> Iterator[Agre
                     menu = menu._replace(subject=menu.subject or _question_before(exchange))
                     yield _chosen(menu, option, said[said.index(sentence) :])
                 return
-    if not picks and agrees(exchange) and (accepted := _accepted(said, offered)):
-        yield accepted
+    if not picks and agrees(exchange):
+        if not any(map(_is_proposal, offered)):
+            offered = _offered_before_question(exchange)
+        if accepted := _accepted(said, offered):
+            yield accepted
+
+
+def _offered_before_question(exchange: Exchange) -> Sequence[Sentence]:
+    """A yes may come after the person has asked about the proposal, and had an answer."""
+    transcript = exchange.transcript
+    if [transcript.turns[index].role for index in exchange.earlier[-3:]] != _ASIDE:
+        return ()
+    offer, aside, _ = map(transcript.sentences, exchange.earlier[-3:])
+    asks = len(aside) == 1 and not aside[0].cues.isdisjoint(("question", "ask"))
+    return offer if asks and "assent" in exchange.said[0].cues else ()
 
 
 def _question_before(exchange: Exchange) -> str:
@@ -143,8 +157,10 @@ def _accepted(said: Sequence[Sentence], offered: Sequence[Sentence]) -> Agreemen
     if not proposals:
         return None
     best = max(proposals, key=lambda s: ("recommend" in s.cues, len(s.cues & _WEIGHTY), s.index))
-    weighty = "recommend" in best.cues or not best.cues.isdisjoint(_WEIGHTY)
     text = _as_statement(best)
+    adopts = text.partition(" ")[0].lower() in best.language.words("adopting")
+    adopts_a_tool = adopts and not tools.names().isdisjoint(best.tokens)
+    weighty = "recommend" in best.cues or adopts_a_tool or not best.cues.isdisjoint(_WEIGHTY)
     if not rest and (not weighty or "chore" in Sentence(text).opening_cues):
         return None  # leave to get on with something is no decision
     own = lexicon.terms(said[0].text[: len(said[0].text) - len(rest)]) - _yes_terms(said[0])

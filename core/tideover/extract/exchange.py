@@ -85,10 +85,12 @@ class Exchange:
     def setting(self) -> dict[str, float]:
         """The features that all of its passages share."""
         opening = self.transcript.sentences(self.replies[0])[:3] if self.replies else []
+        asked = [] if self.previous is None else self.transcript.sentences(self.previous)[-2:]
         reply_cues = set().union(*(sentence.cues for sentence in opening))
         return {
             "turns_before": log1p(len(self.earlier)),
             "first_exchange": float(not self.earlier),
+            "answers_a_question": float(any("question" in each.cues for each in asked)),
             "replies": log1p(len(self.replies)),
             "person_sentences": log1p(len(self.said)),
             "person_wording": max((sentence.score for sentence in self.said), default=-4.0),

@@ -1,10 +1,10 @@
 """Named features: of a sentence's wording, and of a passage in its exchange."""
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from itertools import pairwise
 from math import exp, log, log1p, sqrt
 
-from tideover.extract import lexicon
+from tideover.extract import lexicon, tools
 from tideover.extract.exchange import Exchange
 from tideover.extract.passages import Passage
 from tideover.extract.sentences import Sentence
@@ -29,14 +29,21 @@ def is_named(feature: str) -> bool:
 
 def wording_features(sentence: Sentence) -> set[str]:
     """Words, word pairs, cues and layout. Each is either there or not."""
-    words = [token if token.isalpha() else _shape(token) for token in sentence.tokens]
+    known = tools.names()
+    words = [
+        "<tool>" if token in known else token if token.isalpha() else _shape(token)
+        for token in sentence.tokens
+    ]
+    names = sum([word.istitle() for word in sentence.text.split()[1:] if len(word) > 2])
     found = {
         *words,
-        *map(" ".join, pairwise(["^", *words[:60]])),
+        *map(" ".join, pairwise(["^", *words[:60], "$"])),
         *["cue:" + cue for cue in sentence.cues],
         "shape:" + sentence.shape,
         f"length:{min(len(sentence.text) // 30, 7)}",
         f"substance:{min(len(sentence.substance) // 2, 8)}",
+        f"names:{min(names, 3)}",
+        f"tools:{min(len(known.intersection(sentence.tokens)), 2)}",
         f"place:{min((sentence.index + 1) // 3, 5)}",
     }
     if sentence.bold:
@@ -47,6 +54,12 @@ def wording_features(sentence: Sentence) -> set[str]:
         if title:
             found.update("under:" + cue for cue in title.cues)
     return found
+
+
+def terse_features(sentences: Iterable[Sentence]) -> set[str]:
+    """The wording of a few sentences together, whatever their size and place."""
+    flags = set().union(*map(wording_features, sentences))
+    return {flag for flag in flags if not flag.startswith(("place:", "length:", "substance:"))}
 
 
 def passage_features(passage: Passage, exchange: Exchange, common: Set[str]) -> dict[str, float]:

@@ -9,6 +9,7 @@ from tideover.extract import (
     selection,
     statements,
     structured,
+    terse,
     wording,
 )
 from tideover.extract.exchange import Exchange
@@ -17,6 +18,7 @@ from tideover.extract.passages import Passage
 from tideover.extract.selection import Weighed
 from tideover.extract.sentences import Sentence
 
+TERSE = "a terse message that settles something"
 #: The least confidence and importance of what is kept by rule.
 _SURE = 0.9
 _WEIGHTY = 0.3
@@ -28,6 +30,8 @@ _IMPLIED_CUES = {
     statements.LISTED_CHOICE: {"resolve"},
 }
 _PASSING = 0.1
+_FOR_THE_SESSION = "an order for the moment, kept for its session only"
+_LASTING = (statements.REMEMBER, statements.LISTED_RULE, statements.LISTED_CHOICE)
 _OUTRIGHT = frozenset(("forbid", "skip", "talk_only"))
 _NAMED_FEATURES = 4
 
@@ -50,13 +54,15 @@ class Judgement:
             return
         selection.score_sentences(exchange, model)
         self._agreed = assent.agrees(exchange) or turns[exchange.start].form == "answer"
+        self.ranked = selection.weigh_all(exchange, model)
         self._keep_agreements()
         self._keep_statements()
         self._keep_orders()
         self._keep_marked_turns()
-        self.ranked = selection.weigh_all(exchange, model)
         for candidate in selection.choose(self.ranked, self.taken, model.threshold):
             self._keep(candidate)
+        if not self.findings and (candidate := terse.settling(exchange, self.ranked, model)):
+            self._keep(candidate, TERSE)
         self.quotes += selection.quotes(self.ranked, self.taken)
         self.findings.sort(key=lambda finding: (finding.turn, finding.clause))
 
@@ -86,11 +92,16 @@ class Judgement:
             self.taken.append(Passage(exchange.start, True, (*agreement.said, whole), whole.text))
 
     def _keep_statements(self) -> None:
-        for passage, sort in certain.certain_passages(self._exchange):
+        stated = list(certain.certain_passages(self._exchange))
+        for passage, sort in stated:
             # The person's statements all stand; the agent's must add to what is there.
             if selection.repetition(passage, self.taken) >= (0.5, 1.0)[passage.by_person]:
                 continue
-            self._keep(selection.weigh(passage, self._exchange, self._model), sort)
+            weighed = selection.weigh(passage, self._exchange, self._model)
+            if sort != statements.REMEMBER and passage.by_person:
+                others = [*self.taken, *(each for each, _ in stated if each is not passage)]
+                weighed = selection.widened(weighed, self.ranked, others)
+            self._keep(weighed, sort)
 
     def _keep_orders(self) -> None:
         """Passing orders, retractions, and the reason for refusing a tool call."""
@@ -100,7 +111,12 @@ class Judgement:
             if statements.is_retraction(sentence):
                 subject = statements.retracted(sentence)
                 self.retractions.append(Retraction(exchange.start, sentence.index, subject))
-            elif sentence not in used and statements.is_passing(sentence):
+            elif sentence in used or not statements.is_passing(sentence):
+                continue
+            elif terse.lasts(sentence, self._model):
+                rule = Passage(exchange.start, True, (sentence,), wording.joined([sentence]))
+                self._keep(selection.weigh(rule, exchange, self._model), "a prohibition")
+            else:
                 self._keep_passing(sentence)
         if exchange.transcript.turns[exchange.start].form == "refusal" and not self.taken:
             run = tuple(s for s in exchange.said[:3] if not passages.obstacle(s, by_person=True))
@@ -115,7 +131,7 @@ class Judgement:
             self.quotes.append(Quote(*place, text, _PASSING))
             return
         why = "an order for the moment"
-        self.grounds[order] = f"{why}, kept for its session only"
+        self.grounds[order] = _FOR_THE_SESSION
         finding = Finding(*place, "rule", text, "person", topic="workflow", scope="session")
         self.findings.append(
             finding._replace(confidence=_SURE, importance=_PASSING, features=(why,))
@@ -149,11 +165,16 @@ class Judgement:
             *self._model.effects(weighed.features, by_person=passage.by_person)[:_NAMED_FEATURES],
         ]
         names = tuple(name for name, effect in effects if effect > 0)
-        if sort:
+        if sort == TERSE:
+            self._add(passage, speaker, weighed.confidence, weighed.must, (sort, *names))
+        elif sort:
             must = max(weighed.must, _WEIGHTY if sort != statements.REMEMBER else _SURE)
             self._add(passage, speaker, max(weighed.confidence, _SURE), must, (sort, *names))
         else:
             self._add(passage, speaker, weighed.confidence, weighed.must, names)
+        if passage.by_person and sort not in _LASTING and terse.passes(passage, self._model):
+            self.grounds |= dict.fromkeys(passage.sentences, _FOR_THE_SESSION)
+            self.findings[-1] = self.findings[-1]._replace(scope="session")
 
     def _add(
         self, passage: Passage, speaker: Speaker, sure: float, must: float, why: tuple[str, ...]

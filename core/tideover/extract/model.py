@@ -1,7 +1,9 @@
-"""The fitted weights, and the two linear scorers that use them.
+"""The fitted weights, and the linear scorers that use them.
 
 The first scorer judges a sentence by its wording alone. The second judges a passage by those
-scores and by its place in the conversation.
+scores and by its place in the conversation. Each gives three log-odds: that the text states a
+memory, that it states one that must be kept, and that it reads well alone. The third judges a
+terse message whole, and gives two: that it settles something, and that it is for the moment only.
 """
 
 import os
@@ -21,30 +23,25 @@ UNIT = 0.001
 BIAS = "(bias)"
 
 
-class LogOdds(NamedTuple):
-    """That a text states a memory, states one that must be kept, and is worth reading alone."""
-
-    memory: float
-    must: float
-    clear: float
-
-
 class Scorer:
-    """Linear weights in six columns: the three of `LogOdds` for the agent, then for the person."""
+    """Linear weights in columns: one for each log-odds of the agent's, then the person's."""
 
     def __init__(self, table: Mapping[str, Any]) -> None:
-        names = table["names"]
-        self._rows: dict[str, int] = dict(zip(names, range(len(names)), strict=True))
-        self._bias = self._rows[BIAS]
+        self._names: list[str] = table["names"]
+        self._bias = len(self._names) - 1
         columns = [memoryview(bytes.fromhex(column)).cast("h") for column in table["columns"]]
-        self._columns = columns[:3], columns[3:]
+        self._columns = columns[: len(columns) // 2], columns[len(columns) // 2 :]
 
-    def of_flags(self, present: set[str], *, by_person: bool) -> LogOdds:
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return dict(zip(self._names, range(len(self._names)), strict=True))
+
+    def of_flags(self, present: set[str], *, by_person: bool) -> list[float]:
         rows = [row for row in map(self._rows.get, present) if row is not None]
         pick = itemgetter(self._bias, *rows) if rows else lambda column: [column[self._bias]]
-        return LogOdds(*[UNIT * sum(pick(column)) for column in self._columns[by_person]])
+        return [UNIT * sum(pick(column)) for column in self._columns[by_person]]
 
-    def of_values(self, values: Mapping[str, float], *, by_person: bool) -> LogOdds:
+    def of_values(self, values: Mapping[str, float], *, by_person: bool) -> list[float]:
         weights = self._by_name[by_person]
         memory, must, clear = weights[BIAS]
         for name, value in values.items():
@@ -53,7 +50,7 @@ class Scorer:
                 memory += to_memory * value
                 must += to_must * value
                 clear += to_clear * value
-        return LogOdds(UNIT * memory, UNIT * must, UNIT * clear)
+        return [UNIT * memory, UNIT * must, UNIT * clear]
 
     @cached_property
     def _by_name(self) -> list[dict[str, tuple[float, ...]]]:
@@ -70,6 +67,7 @@ class Scorer:
 class Model(NamedTuple):
     wording: Scorer
     passage: Scorer
+    terse: Scorer
     #: A passage is kept when its worth is above this.
     threshold: float
     #: The mean of each passage feature, from which its contribution is measured.
@@ -79,8 +77,12 @@ class Model(NamedTuple):
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> "Model":
-        scorers = Scorer(table["wording"]), Scorer(table["passage"])
-        return cls(*scorers, table["threshold"], table["typical"], frozenset(table["common"]))
+        wording, passage, terse = (Scorer(table[name]) for name in ("wording", "passage", "terse"))
+        common = frozenset(table["common"])
+        return cls(wording, passage, terse, table["threshold"], table["typical"], common)
+
+    def terse_odds(self, sentences: Iterable[Sentence], *, by_person: bool) -> list[float]:
+        return self.terse.of_flags(features.terse_features(sentences), by_person=by_person)
 
     def score_wording(self, sentences: Iterable[Sentence], *, by_person: bool) -> None:
         for sentence in sentences:

@@ -52,17 +52,16 @@ def menus(sentences: Sequence[Sentence]) -> list[Menu]:
             )
     if found := _runs(named, sentences):
         return found
-    if not any(_invites_choice(sentence) for sentence in sentences) and len(listed) != len(
-        sentences
-    ):
-        return []  # steps and summaries are numbered too
+    in_prose = [menu for sentence in sentences if (menu := _either_or(sentence))]
+    if len(listed) != len(sentences) and not any(map(_invites_choice, sentences)):
+        return in_prose  # steps and summaries are numbered too
     if found := _runs(listed, sentences):
         return found
     bullets = [s for s in sentences if s.shape == "item" and s.opens_line]
     if 2 <= len(bullets) <= 5:
         numbered = [(Option(n, _whole_line(s, sentences)), s) for n, s in enumerate(bullets, 1)]
         return _runs(numbered, sentences)
-    return [menu for sentence in sentences if (menu := _either_or(sentence))]
+    return in_prose
 
 
 def _invites_choice(sentence: Sentence) -> bool:
@@ -80,12 +79,15 @@ def _whole_line(first: Sentence, sentences: Sequence[Sentence]) -> str:
 def _inline_options(sentence: Sentence) -> list[Option]:
     """ "Option 2: Redis", or "(1) SQLite or (2) Redis"."""
     words = sentence.language.words("option") - {"plan", "number"}
-    lowered = sentence.text.lower()
+    text = sentence.text
+    if sentence.label in ("1", "a") and re.search(r"\bor \(?[2bB]\) ", text):
+        text = f"{sentence.label}) {text}"  # its first label was taken for a list's
+    lowered = text.lower()
     if ")" not in lowered and not any(word in lowered for word in words):
         return []
     named = rf"(?:{'|'.join(sorted(words))}) ?([1-9a-d])(?:\s*[:：.)—–-]| is\b)"
     marker = rf"(?i)(?:{named}|(?:^|[ (])([1-9a-d])\) )\s*"
-    pieces = re.split(marker, sentence.text)
+    pieces = re.split(marker, text)
     return [
         Option(_number(word or bracket), re.sub(r"[,;]?\s*\b(?:or|and)\s*$|[,;?\s]+$", "", text))
         for word, bracket, text in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True)
@@ -114,9 +116,13 @@ def _subject(first: Sentence, sentences: Sequence[Sentence]) -> str:
 def _either_or(sentence: Sentence) -> Menu | None:
     """ "Should we use SQLite or Redis?"."""
     left, either, right = sentence.text.rstrip("?.").partition(" or ")
-    if not either or sentence.cues.isdisjoint(("question", "offer")):
+    offers = "could" in sentence.tokens[:3] or not sentence.cues.isdisjoint(("question", "offer"))
+    if not either or not offers:
         return None
-    left = re.split(r"(?i)\b(?:use|with|prefer|want|either|in) |: ", left.rstrip(","))[-1]
+    _, *first = re.split(r"(?i)\b(?:could|can) (?:either )?(?:be |use )?", left, maxsplit=1)
+    if first and left.endswith(","):  # "We could queue the jobs, or run them inline"
+        return Menu("", (Option(1, first[0].rstrip(",")), Option(2, right)))
+    left = re.split(r"(?i)\b(?:use|with|prefer|want|either|in|by) |: ", left.rstrip(","))[-1]
     names = [parts.option_name(text, sentence.language) for text in (left, right)]
     if not all(names) or len(left.split()) > 5:
         return None

@@ -19,6 +19,7 @@ _CLEAR_BONUS, _USUALLY_CLEAR = 0.6, 0.6
 _PERSON_BONUS, _SPLICE_COST = 0.04, 0.06
 #: Each further memory from one exchange has to be this much better.
 _CROWDING = 0.03
+_WIDENING = 0.03
 _QUOTE_FLOOR = 0.04
 _MOST_QUOTES = 6
 
@@ -73,6 +74,19 @@ def choose(ranked: Iterable[Weighed], taken: Sequence[Passage], threshold: float
             taken.append(candidate.passage)
             chosen.append(candidate)
     return chosen
+
+
+def widened(statement: Weighed, ranked: Iterable[Weighed], others: Sequence[Passage]) -> Weighed:
+    """Add a statement's neighbours where the scorer prefers it so: they give the reason."""
+    own = statement.passage.all_sentences
+    for candidate in ranked:
+        if candidate.worth < statement.worth + _WIDENING:
+            break
+        added = candidate.passage.all_sentences - own
+        holds_it = own < candidate.passage.all_sentences and not candidate.passage.echo
+        if holds_it and all(added.isdisjoint(other.all_sentences) for other in others):
+            return candidate
+    return statement
 
 
 def quotes(ranked: Sequence[Weighed], taken: Sequence[Passage]) -> list[Quote]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tideover.base import patterns
 from tideover.base.turns import Role
-from tideover.extract import lexicon, markup
+from tideover.extract import lexicon, markup, quoting
 
 #: No sentence is longer, so that each fits in a memory.
 LONGEST = 320
@@ -32,7 +32,8 @@ class Sentence:
         self.index = index
         self.tokens = lexicon.tokenize(text)
         self.language = lexicon.language_of(text, self.tokens)
-        self.cues = self.language.cues(self.tokens)
+        own = quoting.own_words(text)
+        self.cues = self.language.cues(self.tokens if own == text else lexicon.tokenize(own))
         if text.rstrip("\"')!").endswith(("?", "？")):
             self.cues.add("question")
         self.shape: markup.Shape = "text"
@@ -47,7 +48,7 @@ class Sentence:
         self.heading: Sentence | None = None
         #: The sentence that introduces the list that this one is in.
         self.lead: Sentence | None = None
-        #: The first scorer's `LogOdds`, from its wording alone.
+        #: The first scorer's log-odds, from its wording alone.
         self.score = self.must = self.clear = 0.0
         self.scored = False
         #: Its terms, and those of them that not just any progress report has.
@@ -187,9 +188,13 @@ def _mark_proposed(sentences: list[Sentence]) -> None:
 
 
 def _mark_pasted(sentences: list[Sentence]) -> None:
-    """Mark what follows "the README says:", but for a short closing paragraph."""
+    """Mark quotations, and what follows "the README says:" but for a short closing paragraph."""
+    in_quotation = False
     for sentence in sentences:
         text = sentence.text
+        in_quotation = in_quotation and not sentence.opens_line
+        sentence.pasted = in_quotation
+        in_quotation ^= quoting.marks_in(text) % 2 == 1
         if text[0] in '"“«「' and text.rstrip(".")[-1:] in ('"', "”", "»", "」"):
             sentence.pasted = True
         if text.endswith((":", "：")) and "paste" in sentence.cues:

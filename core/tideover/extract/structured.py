@@ -11,6 +11,7 @@ from tideover.extract.passages import Passage
 from tideover.extract.sentences import Sentence
 
 _PLAN_LINES = 5
+_SELF_STANDING = 7
 _PLAN_FLOOR = -1.3
 _PLAN_CUES = frozenset(("versus", "because", "resolve", "settle", "decree", "forbid", "put_off"))
 _SUMMARY_CUES = frozenset(("commit", "standing", "prohibit", "contrast", "dislike", "oblige"))
@@ -63,7 +64,9 @@ def plan_passages(exchange: Exchange, turn: int, model: Model) -> list[Passage]:
     found = []
     for sentence in sorted(usable, key=merit, reverse=True)[:_PLAN_LINES]:
         run = tuple(sentences[max(0, sentence.index - sentence.dangles) : sentence.index + 1])
-        text = wording.clipped(wording.joined(run, passages.title_of(run)))
+        # A plan's headings name its steps, and say little about a line that can stand alone.
+        title = passages.title_of(run) if len(sentence.substance) < _SELF_STANDING else None
+        text = wording.clipped(wording.joined(run, title))
         found.append(Passage(turn, False, run, text))
     return found
 

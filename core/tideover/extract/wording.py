@@ -12,13 +12,13 @@ _FULL_STOPS = (".", "!", "?", "。", "！", "？")
 _PAUSES = ",.!:;—–-"
 #: Fillers that may run straight into the sentence; any other needs a pause after it.
 _RUN_ON = frozenset(("ok", "okay", "so", "also", "and", "but", "please", "now", "then", "btw"))
-
-
 _RUN_ON_ENDS = (" that", "can you", "ould you", "can u", " you to")
 
 
 def trimmed(text: str) -> str:
-    """Drop "OK, so" and "You're right —" from the front."""
+    """Drop "OK, so" and "You're right —" from the front, and brackets around the whole."""
+    if text.startswith("(") and text.rstrip(".").endswith(")") and text.count("(") == 1:
+        text = text.rstrip(".")[1:-1] or text
     fillers = lexicon.language("en").words("filler")
     for _ in range(4):
         if text.partition(" ")[0].lower().rstrip(_PAUSES).replace("’", "'") not in _first_words():
