@@ -61,8 +61,8 @@ class Judgement:
         self._keep_marked_turns()
         for candidate in selection.choose(self.ranked, self.taken, model.threshold):
             self._keep(candidate)
-        if not self.findings and (candidate := terse.settling(exchange, self.ranked, model)):
-            self._keep(candidate, TERSE)
+        if not self.findings and (best := terse.settling(exchange, self.ranked, model)):
+            self._keep(best, TERSE)
         self.quotes += selection.quotes(self.ranked, self.taken)
         self.findings.sort(key=lambda finding: (finding.turn, finding.clause))
 
