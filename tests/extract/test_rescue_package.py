@@ -57,6 +57,11 @@ def test_it_holds_no_proposal_and_no_padding(rescue):
     assert estimate(package) < 300
 
 
+def test_a_goal_that_is_a_memory_too_is_given_once(rescue):
+    package = rescue("All exports should be gzipped by default", "OK.")
+    assert package.count("gzipped") == 1
+
+
 def test_what_was_overturned_does_not_come_back(rescue):
     package = rescue("We'll use npm for this project.", "OK.", "Actually, switch to pnpm.", "OK.")
     assert "pnpm" in package

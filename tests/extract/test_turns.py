@@ -41,6 +41,26 @@ def test_a_picked_option_takes_its_subject_from_the_question():
     assert extract(turns).findings[0].text.startswith("Which ORM? Chose: Drizzle.")
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "option 2, ops won't run another service",
+        "Option 2 because ops won't run another service.",
+        "The second one. Ops won't run another service.",
+    ],
+)
+def test_a_picked_option_keeps_its_reason_and_the_request_that_it_answers(reply):
+    [finding] = extract(talk("Add a job queue.", MENUS[2], reply)).findings
+    assert finding.text.startswith('On "Add a job queue". Chose: Postgres. Not chosen: Redis.')
+    assert "won't run another service" in finding.text
+
+
+@pytest.mark.parametrize("aside", ["run the tests afterwards", "don't commit yet", "thanks a lot"])
+def test_an_aside_is_no_reason_for_a_pick(aside):
+    first, *_ = extract(talk("Add a job queue.", MENUS[2], f"option 2, {aside}")).findings
+    assert first.text.endswith("Not chosen: Redis.")
+
+
 def test_an_option_can_be_picked_by_name():
     [finding] = extract(talk("Add a job queue.", MENUS[0], "Postgres please")).findings
     assert (finding.chosen, finding.rejected) == ("Postgres", "Redis")

@@ -1,5 +1,6 @@
 """What the person agreed to: "yes, option 2", "do that but keep the old flag"."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from tideover.extract.sentences import Sentence
 
 _WEIGHTY = frozenset(("commit", "contrast", "switch", "replace", "standing", "cause", "defer"))
 _UNSURE = frozenset(("question", "hedge", "suppose"))
+_NO_GROUNDS = frozenset(("chore", "request", "shape", "assent", "pleasantry", "question"))
 _ASIDE = ["assistant", "user", "assistant"]
 _MOST_ANSWERS = 20
 _BRIEF_REPLY = 240
@@ -75,17 +77,23 @@ def _offered_before_question(exchange: Exchange) -> Sequence[Sentence]:
 
 
 def _question_before(exchange: Exchange) -> str:
-    """The person's short question that the agent answered with a list."""
+    """The person's question, or one short request, that the agent answered with a list."""
     turns = exchange.transcript.turns
     asked = [index for index in exchange.earlier if turns[index].role == "user"][-1:]
     sentences = [sentence for index in asked for sentence in exchange.transcript.sentences(index)]
     questions = [s for s in sentences[-2:] if s.substance and s.cues & {"question", "ask"}]
+    if not questions and len(sentences) == 1 and len(sentences[0].substance) > 1:
+        # As a title, so that it does not read as something still to be done.
+        settles = statements.plain_statement(sentences[0], by_person=True)
+        return "" if settles else f'On "{wording.trimmed(sentences[0].text).rstrip(".")}"'
     return wording.trimmed(questions[-1].text) if questions else ""
 
 
 def _chosen(menu: Menu, option: Option, said: Sequence[Sentence]) -> Agreement:
     others = [other.name for other in menu.options if other is not option]
     rest, used = _amendment(said)
+    if not rest:
+        rest, used = _grounds(said)
     text = choice_line(menu.subject, option.text, others, rest)
     return Agreement(text, used, _short(option.name), short_names(others))
 
@@ -139,6 +147,19 @@ def _amendment(said: Sequence[Sentence]) -> tuple[str, tuple[Sentence, ...]]:
     for after in said[1:2]:
         if after.tokens[0] in words and not statements.is_passing(after):
             return wording.finished(after.text), (first, after)
+    return "", (first,)
+
+
+def _grounds(said: Sequence[Sentence]) -> tuple[str, tuple[Sentence, ...]]:
+    """The reason that comes with a pick: "option 2, ops won't run another service"."""
+    first = said[0]
+    _, *after = re.split(r"[,;:] | [-–—] | (?=because |since )", first.text, maxsplit=1)
+    used = (first,) if after else tuple(said[:2])
+    for reason in [*map(Sentence, after), *said[1:2]][:1]:
+        aside = not reason.cues.isdisjoint(_NO_GROUNDS) or statements.is_passing(reason)
+        stands_alone = not after and statements.plain_statement(reason, by_person=True)
+        if len(reason.terms) > 1 and not aside and not stands_alone:
+            return wording.finished(reason.text), used
     return "", (first,)
 
 

@@ -133,6 +133,7 @@ def picked_number(sentence: Sentence) -> int:
     """The option that "option 2", "B" or "the second one" means: -1 for the last, 0 for none."""
     language = sentence.language
     first = (sentence.clauses() or [[]])[0]
+    first = first[: first.index("because")] if "because" in first else first
     against = language.cues(first) & {"failure", "limit", "prohibit", "dislike", "dissent"}
     if against or "or" in first or len(sentence.tokens) > 40:
         return 0

@@ -39,8 +39,11 @@ def fill(package: Package, view: View) -> None:
     details = history.details(store, session)
     last_state = details.pop() if session.state else ""
     add_settled(package, view, up_to=0.85)
+    settled = [memory.text for memory, taken, _ in package.verdicts.values() if taken]
     for line in details:
-        package.add_line(_SESSION, line)
+        goal_is_in = line.startswith("Goal: ") and any(session.goal in text for text in settled)
+        if not goal_is_in:
+            package.add_line(_SESSION, line)
     add_settled(package, view)
     start.fill_with_memories(package, view)
     package.arrange(_SESSION, *_QUOTED.values())
