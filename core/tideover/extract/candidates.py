@@ -13,7 +13,7 @@ _PERSON_SEEDS = 12
 _AGENT_SEEDS = 6
 _AGENT_SEED_FLOOR = -1.9
 #: A sentence from elsewhere must share this much of itself with a passage, and no more than that.
-_ON_SUBJECT, _REPEATS = 0.2, 0.65
+_ON_SUBJECT, _REPEATS = 0.2, 0.55
 #: Cues of a sentence that says why, or instead of what.
 _GROUNDS = frozenset(("cause", "contrast", "replace", "root_cause", "limit"))
 

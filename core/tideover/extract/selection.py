@@ -18,7 +18,7 @@ _CLEAR_BONUS, _USUALLY_CLEAR = 0.6, 0.6
 #: read as one.
 _PERSON_BONUS, _SPLICE_COST = 0.04, 0.06
 #: Each further memory from one exchange has to be this much better.
-_CROWDING = 0.03
+_CROWDING = 0.1
 _WIDENING = 0.03
 _QUOTE_FLOOR = 0.04
 _MOST_QUOTES = 6

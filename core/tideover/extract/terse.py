@@ -10,7 +10,7 @@ from tideover.extract.sentences import Sentence
 
 _MOST_CHARACTERS = 300
 #: Log-odds of settling something, for the agent and for the person.
-_SETTLES = (0.3, 0.8)
+_SETTLES = (0.6, 1.3)
 #: Log-odds of passing. A few words give the scorer little to go on, and the rules have already
 #: judged a "don't", so it takes more to overrule them there.
 _PASSING_WITH_A_TIME, _PASSING, _PASSING_IN_FEW_WORDS = -0.8, -0.3, 1.0
