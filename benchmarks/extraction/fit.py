@@ -89,8 +89,9 @@ def main():
     with open(arguments.output, "w", encoding="utf-8") as file:
         json.dump(table, file, separators=(",", ":"))
         file.write("\n")
+    words = table["wording"]["names"].count(model.SEPARATOR)
     print(
-        f"{len(conversations)} conversations, {len(table['wording']['names'])} wording weights, "
+        f"{len(conversations)} conversations, {words} wording weights, "
         f"threshold {table['threshold']}"
     )
 

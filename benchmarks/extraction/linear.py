@@ -52,7 +52,7 @@ def table(names, columns, least=0.0):
     kept = np.abs(columns).max(axis=0) >= least
     kept[-1] = True
     return {
-        "names": [name for name, keep in zip([*names, model.BIAS], kept, strict=True) if keep],
+        "names": model.SEPARATOR.join(np.array([*names, model.BIAS])[kept]),
         "columns": [
             np.rint(each[kept] / model.UNIT).astype("<i2").tobytes().hex() for each in columns
         ],

@@ -43,7 +43,7 @@ def test_a_line_that_names_its_subject_reads_better_than_one_that_points():
 
 def test_the_weights_hold_no_identifiers():
     table = json.loads(Path(model.WEIGHTS_FILE).read_text(encoding="utf-8"))
-    names = table["wording"]["names"][:-1] + table["terse"]["names"][:-1]
+    names = [n for part in ("wording", "terse") for n in table[part]["names"].split("|")[:-1]]
     names = [name for name in names if not features.is_named(name)]
     words = {word for name in names for word in name.split()} - {
         "<code>",

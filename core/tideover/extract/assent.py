@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
+from tideover.base.records import NamedTuple
 from tideover.extract import lexicon, options, parts, passages, statements, tools, wording
 from tideover.extract.exchange import Exchange
 from tideover.extract.options import Menu, Option

@@ -11,30 +11,32 @@ from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from math import exp
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from tideover.base import quickjson
+from tideover.base.records import NamedTuple
 from tideover.extract import features
 from tideover.extract.sentences import Sentence
 
 WEIGHTS_FILE = os.path.join(os.path.dirname(__file__), "weights.json")
 #: Each column is stored in hex, as little-endian 16-bit counts of this unit, and needs no parsing.
 UNIT = 0.001
-BIAS = "(bias)"
+#: The names are one string, in which the bias comes last.
+BIAS, SEPARATOR = "(bias)", "|"
 
 
 class Scorer:
     """Linear weights in columns: one for each log-odds of the agent's, then the person's."""
 
     def __init__(self, table: Mapping[str, Any]) -> None:
-        self._names: list[str] = table["names"]
-        self._bias = len(self._names) - 1
+        self._names: str = table["names"]
+        self._bias = self._names.count(SEPARATOR)
         columns = [memoryview(bytes.fromhex(column)).cast("h") for column in table["columns"]]
         self._columns = columns[: len(columns) // 2], columns[len(columns) // 2 :]
 
     @cached_property
     def _rows(self) -> dict[str, int]:
-        return dict(zip(self._names, range(len(self._names)), strict=True))
+        return dict(zip(self._names.split(SEPARATOR), range(self._bias + 1), strict=True))
 
     def of_flags(self, present: set[str], *, by_person: bool) -> list[float]:
         rows = [row for row in map(self._rows.get, present) if row is not None]

@@ -2,9 +2,9 @@
 
 import re
 from functools import cache
-from typing import NamedTuple
 
 from tideover.base import patterns
+from tideover.base.records import NamedTuple
 from tideover.extract import lexicon
 
 _MOST_WORDS = 5
