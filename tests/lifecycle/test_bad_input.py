@@ -126,12 +126,15 @@ def test_a_locked_store_still_recalls_and_is_written_when_it_is_free(agent, repo
     assert count() == 2
 
 
-@pytest.mark.parametrize("damage", ["overwritten", "emptied", "cut-off"])
+@pytest.mark.parametrize("damage", ["overwritten", "emptied", "cut-off", "schema"])
 def test_a_damaged_store_is_set_aside_and_restored(agent, repo, damage):
     with tideover.open() as project:
         project.memories.add(DECISION)
     path = store_file(repo)
-    ruins = {"overwritten": b"x" * 9000, "emptied": b"", "cut-off": path.read_bytes()[:20_000]}
+    data = path.read_bytes()
+    page = data.rindex(b"CREATE TABLE") // 4096 * 4096
+    ruins = {"overwritten": b"x" * 9000, "emptied": b"", "cut-off": data[:20_000]}
+    ruins["schema"] = data[:page] + b"x" * 4096 + data[page + 4096 :]
     path.write_bytes(ruins[damage])
     session = agent()
     assert "is damaged" in store_checkup.check(find(repo))[0].cause

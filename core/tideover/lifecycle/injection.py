@@ -190,16 +190,24 @@ class _Composer:
 def _open(folder: str) -> Store | None:
     try:
         try:
-            store = open_for_reading(folder)
+            return _begin_reading(folder)
         except DamagedStoreError:
             _recover(folder)
-            store = open_for_reading(folder)
-        if store:
-            store.run(_ONE_BRIEF_READING)
-        return store
+            return _begin_reading(folder)
     except SetupError as error:  # the other store may still be sound
         faults.record("recall", error, folder)
         return None
+
+
+def _begin_reading(folder: str) -> Store | None:
+    store = open_for_reading(folder)
+    if store:
+        try:
+            store.run(_ONE_BRIEF_READING)
+        except apsw.Error as error:  # this is the first to read the pages of the schema
+            store.close()
+            raise explain(error, folder) from None
+    return store
 
 
 def _recover(*folders: str) -> None:
