@@ -10,6 +10,7 @@ from tideover.base.home import home
 
 _TURNS_A_SESSION = 5
 #: Each session leaves a note of what it was given, that note's lock, and a sign of life.
+#: One that ends in good order also leaves an empty mark of that.
 _FILES_A_SESSION = 3
 _FIXED_FILES = 10
 
@@ -43,7 +44,7 @@ def _check_what_is_left(here, tally, sessions):
     tally.count("files of state", len(state))
     tally.count("KB of state", sum(path.stat().st_size for path in state) // 1024)
     tally.count("KB of store", here.store.stat().st_size // 1024)
-    most = _FILES_A_SESSION * sessions + _FIXED_FILES
+    most = _FILES_A_SESSION * sessions + sessions // 2 + _FIXED_FILES
     tally.unless(len(state) <= most, "bounds passed", f"{len(state)} files of state")
     for _ in range(5000):
         faults.record("a stress run", OSError(5, "", "a path"))
