@@ -154,13 +154,17 @@ def _grounds(said: Sequence[Sentence]) -> tuple[str, tuple[Sentence, ...]]:
     """The reason that comes with a pick: "option 2, ops won't run another service"."""
     first = said[0]
     _, *after = re.split(r"[,;:] | [-–—] | (?=because |since )", first.text, maxsplit=1)
-    used = (first,) if after else tuple(said[:2])
-    for reason in [*map(Sentence, after), *said[1:2]][:1]:
-        aside = not reason.cues.isdisjoint(_NO_GROUNDS) or statements.is_passing(reason)
-        stands_alone = not after and statements.plain_statement(reason, by_person=True)
-        if len(reason.terms) > 1 and not aside and not stands_alone:
-            return wording.finished(reason.text), used
-    return "", (first,)
+    used: tuple[Sentence, ...]
+    if after:
+        reason, used = Sentence(after[0]), (first,)
+    elif len(said) > 1 and not statements.plain_statement(said[1], by_person=True):
+        reason, used = said[1], (first, said[1])
+    else:
+        return "", (first,)
+    aside = not reason.cues.isdisjoint(_NO_GROUNDS) or statements.is_passing(reason)
+    if aside or len(reason.terms) < 2:
+        return "", (first,)
+    return wording.finished(reason.text), used
 
 
 def _accepted(said: Sequence[Sentence], offered: Sequence[Sentence]) -> Agreement | None:

@@ -165,13 +165,11 @@ class Judgement:
             *self._model.effects(weighed.features, by_person=passage.by_person)[:_NAMED_FEATURES],
         ]
         names = tuple(name for name, effect in effects if effect > 0)
-        if sort == TERSE:
-            self._add(passage, speaker, weighed.confidence, weighed.must, (sort, *names))
-        elif sort:
-            must = max(weighed.must, _WEIGHTY if sort != statements.REMEMBER else _SURE)
-            self._add(passage, speaker, max(weighed.confidence, _SURE), must, (sort, *names))
-        else:
-            self._add(passage, speaker, weighed.confidence, weighed.must, names)
+        sure, must = weighed.confidence, weighed.must
+        if sort and sort != TERSE:  # kept by rule, not by a scorer
+            sure = max(sure, _SURE)
+            must = max(must, _SURE if sort == statements.REMEMBER else _WEIGHTY)
+        self._add(passage, speaker, sure, must, (sort, *names) if sort else names)
         if passage.by_person and sort not in _LASTING and terse.passes(passage, self._model):
             self.grounds |= dict.fromkeys(passage.sentences, _FOR_THE_SESSION)
             self.findings[-1] = self.findings[-1]._replace(scope="session")

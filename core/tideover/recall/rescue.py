@@ -39,7 +39,7 @@ def fill(package: Package, view: View) -> None:
     details = history.details(store, session)
     last_state = details.pop() if session.state else ""
     add_settled(package, view, up_to=0.85)
-    settled = [memory.text for memory, taken, _ in package.verdicts.values() if taken]
+    settled = _memory_texts(package)
     for line in details:
         goal_is_in = line.startswith("Goal: ") and any(session.goal in text for text in settled)
         if not goal_is_in:
@@ -63,6 +63,10 @@ def add_settled(package: Package, view: View, up_to: float = 1.0) -> None:
         package.add_memory(heading, memory, "settled in this session", dated=False, up_to=up_to)
 
 
+def _memory_texts(package: Package) -> list[str]:
+    return [memory.text for memory, taken, _ in package.verdicts.values() if taken]
+
+
 def _cost_of_losing(memory: Memory) -> tuple[float, float]:
     asked_for = memory.pinned + memory.explicit + 0.5 * memory.priority
     return asked_for, memory.importance / (memory.tokens + _LINE_COST)
@@ -73,10 +77,7 @@ class _Quotes:
 
     def __init__(self, store: Store, session: str, package: Package, details: list[str]) -> None:
         self._package = package
-        self._said = [
-            _words(memory.text) for memory, taken, _ in package.verdicts.values() if taken
-        ]
-        self._said += map(_words, details)
+        self._said = [_words(text) for text in (*_memory_texts(package), *details)]
         rows = [
             (text, importance, tokens or estimate(text), role)
             for text, importance, tokens, role in store.rows(_QUOTES, (session,))
